@@ -1,0 +1,12 @@
+//! Dynamic mode decomposition on data of any size.
+
+mod error;
+pub mod linalg;
+mod progress;
+mod settings;
+mod source;
+mod text;
+
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use settings::Settings;

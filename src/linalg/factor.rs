@@ -1,0 +1,194 @@
+//! Factorizations of matrices that fit in memory.
+
+use faer::diag::DiagMut;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors::Thin};
+use faer::linalg::{cholesky::llt, triangular_solve};
+use faer::{Conj, Par};
+use nalgebra::DMatrix;
+
+use super::{C64, CMatrix, Scalar, View, mul, parallelism, scale_columns, writable};
+use crate::error::{Error, Result};
+
+/// A = U diag(σ) V*, thin, with σ falling.
+pub struct Svd<T> {
+    pub u: DMatrix<T>,
+    pub sigma: Vec<f64>,
+    pub v: DMatrix<T>,
+}
+
+fn diverged<E>(what: &str) -> impl Fn(E) -> Error {
+    move |_| Error::invalid(format!("the {what} did not converge"))
+}
+
+/// A copy scaled by a power of two to entries near 1, and that scale. The iterations below lose
+/// their way on entries that are not finite or whose squares leave the range of f64.
+fn balanced<T: Scalar>(a: View<T>) -> Result<(DMatrix<T>, f64)> {
+    let mut a = a.to_matrix();
+    let parts: &mut [f64] = bytemuck::cast_slice_mut(a.as_mut_slice());
+    if !parts.iter().all(|x| x.is_finite()) {
+        return Err(Error::invalid("the computation overflowed"));
+    }
+    let largest = parts.iter().fold(f64::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+    let scale = largest.log2().floor().exp2();
+    parts.iter_mut().for_each(|x| *x /= scale);
+    Ok((a, scale))
+}
+
+/// Work that is mostly matrix–vector products gains from threads only at a larger size.
+fn iteration_threads(rows: usize, columns: usize) -> Par {
+    parallelism(rows * columns * rows.min(columns) / 4)
+}
+
+pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
+    let (a, scale) = balanced(a.into())?;
+    let (m, n) = a.shape();
+    let (k, threads) = (m.min(n), iteration_threads(m, n));
+    let (mut u, mut v, mut sigma) = (DMatrix::zeros(m, k), DMatrix::zeros(n, k), vec![T::zero(); k]);
+    let mut scratch =
+        MemBuffer::new(faer_svd::svd_scratch::<T>(m, n, Thin, Thin, threads, Default::default()));
+    faer_svd::svd(
+        View::of(&a).values,
+        DiagMut::from_slice_mut(&mut sigma),
+        Some(writable(&mut u)),
+        Some(writable(&mut v)),
+        threads,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(diverged("singular value decomposition"))?;
+    Ok(Svd { u, sigma: sigma.iter().map(|s| s.real() * scale).collect(), v })
+}
+
+/// The X of least norm that minimises ‖A X − B‖, ignoring singular values below `cutoff` σ₁.
+pub fn least_squares<T: Scalar>(a: &DMatrix<T>, b: &DMatrix<T>, cutoff: f64) -> Result<DMatrix<T>> {
+    let Svd { u, sigma, v } = svd(a)?;
+    let inverse = |j: usize| T::from_real(if sigma[j] > cutoff * sigma[0] { 1.0 / sigma[j] } else { 0.0 });
+    Ok(mul(&scale_columns(v, inverse), &mul(View::of(&u).adjoint(), b)))
+}
+
+/// The eigenvalues, falling, and eigenvectors of a Hermitian matrix, from its lower triangle.
+pub fn hermitian_eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<f64>, DMatrix<T>)> {
+    let (a, scale) = balanced(View::of(a))?;
+    let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
+    let (mut values, mut vectors) = (vec![T::zero(); n], DMatrix::zeros(n, n));
+    let needed = evd::self_adjoint_evd_scratch::<T>(n, ComputeEigenvectors::Yes, threads, Default::default());
+    evd::self_adjoint_evd(
+        View::of(&a).values,
+        DiagMut::from_slice_mut(&mut values),
+        Some(writable(&mut vectors)),
+        threads,
+        MemStack::new(&mut MemBuffer::new(needed)),
+        Default::default(),
+    )
+    .map_err(diverged("eigenvalue decomposition"))?;
+    (0..n / 2).for_each(|j| vectors.swap_columns(j, n - 1 - j));
+    Ok((values.iter().rev().map(|value| value.real() * scale).collect(), vectors))
+}
+
+/// A W = W diag(λ), with columns of unit norm.
+///
+/// For a real A, real eigenvalues and their vectors are exactly real, and the others come as exact
+/// conjugates, adjacent, with the positive imaginary part first.
+pub fn eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<C64>, CMatrix)> {
+    let (a, scale) = balanced(View::of(a))?;
+    let solved = if T::COMPLEX { complex_eigen(&a.map(T::to_c64)) } else { real_eigen(&a.map(T::real)) };
+    let (values, mut vectors) = solved.map_err(diverged("eigenvalue decomposition"))?;
+    for mut vector in vectors.column_iter_mut() {
+        // Back-substitution for a repeated eigenvalue gives entries whose squares overflow.
+        let largest = vector.iter().map(|z| z.l1_norm()).fold(f64::MIN_POSITIVE, f64::max);
+        vector.unscale_mut(largest);
+        vector.normalize_mut();
+    }
+    Ok((values.iter().map(|value| value * scale).collect(), vectors))
+}
+
+fn eigen_scratch<T: Scalar>(n: usize, threads: Par) -> MemBuffer {
+    let (left, right) = (ComputeEigenvectors::No, ComputeEigenvectors::Yes);
+    MemBuffer::new(evd::evd_scratch::<T>(n, left, right, threads, Default::default()))
+}
+
+fn complex_eigen(a: &CMatrix) -> Result<(Vec<C64>, CMatrix), evd::EvdError> {
+    let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
+    let (mut values, mut vectors) = (vec![C64::ZERO; n], CMatrix::zeros(n, n));
+    evd::evd_cplx(
+        View::of(a).values,
+        DiagMut::from_slice_mut(&mut values),
+        None,
+        Some(writable(&mut vectors)),
+        threads,
+        MemStack::new(&mut eigen_scratch::<C64>(n, threads)),
+        Default::default(),
+    )?;
+    Ok((values, vectors))
+}
+
+fn real_eigen(a: &DMatrix<f64>) -> Result<(Vec<C64>, CMatrix), evd::EvdError> {
+    let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
+    let (mut re, mut im, mut packed) = (vec![0.0; n], vec![0.0; n], DMatrix::zeros(n, n));
+    evd::evd_real(
+        View::of(a).values,
+        DiagMut::from_slice_mut(&mut re),
+        DiagMut::from_slice_mut(&mut im),
+        None,
+        Some(writable(&mut packed)),
+        threads,
+        MemStack::new(&mut eigen_scratch::<f64>(n, threads)),
+        Default::default(),
+    )?;
+    // As in LAPACK, a pair's two columns hold the real and imaginary parts of its first vector.
+    let (mut values, mut vectors) = (Vec::with_capacity(n), packed.map(C64::from));
+    while values.len() < n {
+        let j = values.len();
+        values.push(C64::new(re[j], im[j].abs()));
+        if im[j] != 0.0 {
+            values.push(values[j].conj());
+            for i in 0..n {
+                vectors[(i, j)] = C64::new(packed[(i, j)], im[j].signum() * packed[(i, j + 1)]);
+                vectors[(i, j + 1)] = vectors[(i, j)].conj();
+            }
+        }
+    }
+    Ok((values, vectors))
+}
+
+/// A = L L* for a Hermitian positive definite A.
+pub struct Cholesky<T>(DMatrix<T>);
+
+impl<T: Scalar> Cholesky<T> {
+    /// Reads the lower triangle. Gives `None` if A is not positive definite to working precision.
+    pub fn new(mut a: DMatrix<T>) -> Option<Self> {
+        let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
+        let mut scratch =
+            MemBuffer::new(llt::factor::cholesky_in_place_scratch::<T>(n, threads, Default::default()));
+        let stack = MemStack::new(&mut scratch);
+        llt::factor::cholesky_in_place(
+            writable(&mut a),
+            Default::default(),
+            threads,
+            stack,
+            Default::default(),
+        )
+        .ok()?;
+        Some(Self(a))
+    }
+
+    /// The smallest Lᵢᵢ², which bounds the smallest eigenvalue from above.
+    pub fn smallest_pivot(&self) -> f64 {
+        (0..self.0.nrows()).map(|i| self.0[(i, i)].modulus_squared()).fold(f64::INFINITY, f64::min)
+    }
+
+    /// A⁻¹ B.
+    pub fn solve(&self, mut b: DMatrix<T>) -> DMatrix<T> {
+        let l = View::of(&self.0).values;
+        triangular_solve::solve_lower_triangular_in_place_with_conj(l, Conj::No, writable(&mut b), Par::Seq);
+        triangular_solve::solve_upper_triangular_in_place_with_conj(
+            l.transpose(),
+            Conj::Yes,
+            writable(&mut b),
+            Par::Seq,
+        );
+        b
+    }
+}

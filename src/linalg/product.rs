@@ -1,0 +1,150 @@
+//! Views of matrices, and their products.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
+use faer::linalg::matmul::{matmul_with_conj, triangular};
+use faer::{Accum, Conj, MatRef};
+use nalgebra::{DMatrix, DVector};
+
+use super::{C64, CMatrix, Scalar, parallelism, writable};
+
+/// Part of a matrix, perhaps transposed or conjugated, without a copy.
+#[derive(Clone, Copy)]
+pub struct View<'a, T> {
+    pub(super) values: MatRef<'a, T>,
+    pub(super) conjugate: Conj,
+}
+
+impl<'a, T> From<&'a DMatrix<T>> for View<'a, T> {
+    fn from(matrix: &'a DMatrix<T>) -> Self {
+        Self::of(matrix)
+    }
+}
+
+impl<'a, T> From<&'a DVector<T>> for View<'a, T> {
+    fn from(vector: &'a DVector<T>) -> Self {
+        Self::from_slice(vector.data.as_slice(), vector.nrows(), 1)
+    }
+}
+
+impl<'a, T> View<'a, T> {
+    pub fn of(matrix: &'a DMatrix<T>) -> Self {
+        Self::from_slice(matrix.data.as_slice(), matrix.nrows(), matrix.ncols())
+    }
+
+    /// A matrix stored column after column.
+    pub fn from_slice(values: &'a [T], rows: usize, columns: usize) -> Self {
+        Self { values: MatRef::from_column_major_slice(values, rows, columns), conjugate: Conj::No }
+    }
+
+    pub fn nrows(&self) -> usize {
+        self.values.nrows()
+    }
+
+    pub fn ncols(&self) -> usize {
+        self.values.ncols()
+    }
+
+    pub fn rows(self, rows: Range<usize>) -> Self {
+        Self { values: self.values.subrows(rows.start, rows.len()), ..self }
+    }
+
+    pub fn columns(self, columns: Range<usize>) -> Self {
+        Self { values: self.values.subcols(columns.start, columns.len()), ..self }
+    }
+
+    pub fn transpose(self) -> Self {
+        Self { values: self.values.transpose(), ..self }
+    }
+
+    pub fn adjoint(self) -> Self {
+        Self { values: self.values.transpose(), conjugate: self.conjugate.compose(Conj::Yes) }
+    }
+}
+
+impl<T: Scalar> View<'_, T> {
+    pub fn to_matrix(self) -> DMatrix<T> {
+        let mut matrix = DMatrix::zeros(self.nrows(), self.ncols());
+        writable(&mut matrix).copy_from(self.values);
+        if T::COMPLEX && self.conjugate == Conj::Yes {
+            matrix.conjugate_mut();
+        }
+        matrix
+    }
+}
+
+/// A B.
+pub fn mul<'a, T: Scalar>(a: impl Into<View<'a, T>>, b: impl Into<View<'a, T>>) -> DMatrix<T> {
+    product(a.into(), b.into())
+}
+
+fn product<T: Scalar>(a: View<T>, b: View<T>) -> DMatrix<T> {
+    let mut out = DMatrix::zeros(a.nrows(), b.ncols());
+    let threads = parallelism(a.nrows() * a.ncols() * b.ncols());
+    matmul_with_conj(
+        writable(&mut out),
+        Accum::Replace,
+        a.values,
+        a.conjugate,
+        b.values,
+        b.conjugate,
+        T::one(),
+        threads,
+    );
+    out
+}
+
+/// A B for a complex B, at the cost of two real products where A is real.
+pub fn mul_mixed<'a, T: Scalar>(a: impl Into<View<'a, T>>, b: &CMatrix) -> CMatrix {
+    let a = a.into();
+    if T::COMPLEX {
+        return product(a, View::of(&b.map(T::from_c64))).map(T::to_c64);
+    }
+    let part = |i, j: usize| T::from_real(if j % 2 == 0 { b[(i, j / 2)].re } else { b[(i, j / 2)].im });
+    let parts = product(a, View::of(&DMatrix::from_fn(b.nrows(), 2 * b.ncols(), part)));
+    CMatrix::from_fn(a.nrows(), b.ncols(), |i, j| {
+        C64::new(parts[(i, 2 * j)].real(), parts[(i, 2 * j + 1)].real())
+    })
+}
+
+/// A Bᵀ as `T`: all of it, or only its real part, at half the cost.
+pub fn mul_parts<T: Scalar>(a: &CMatrix, b: &CMatrix) -> DMatrix<T> {
+    if T::COMPLEX {
+        return product(View::of(a), View::of(b).transpose()).map(T::from_c64);
+    }
+    let split = |m: &CMatrix, sign: f64| {
+        let parts = m.iter().map(|z| z.re).chain(m.iter().map(|z| sign * z.im));
+        DMatrix::from_vec(m.nrows(), 2 * m.ncols(), parts.map(T::from_real).collect())
+    };
+    product(View::of(&split(a, -1.0)), View::of(&split(b, 1.0)).transpose())
+}
+
+/// A* A.
+pub fn gram<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> DMatrix<T> {
+    let a = a.into();
+    let mut out = DMatrix::zeros(a.ncols(), a.ncols());
+    add_lower_gram(&mut out, a);
+    for j in 0..out.ncols() {
+        (0..j).for_each(|i| out[(i, j)] = out[(j, i)].conjugate());
+    }
+    out
+}
+
+/// Adds the lower triangle of A* A to `sum`.
+pub(super) fn add_lower_gram<T: Scalar>(sum: &mut DMatrix<T>, a: View<T>) {
+    let (left, threads) = (a.adjoint(), parallelism(a.nrows() * a.ncols() * a.ncols() / 2));
+    triangular::matmul_with_conj(
+        writable(sum),
+        TriangularLower,
+        Accum::Add,
+        left.values,
+        Rectangular,
+        left.conjugate,
+        a.values,
+        Rectangular,
+        a.conjugate,
+        T::one(),
+        threads,
+    );
+}

@@ -1,0 +1,438 @@
+//! The kinds of value that settings hold, each read from and printed as text.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::Params;
+
+/// A setting's value. `parse(show(v))` gives `v`, and an error says what was expected.
+pub trait Value: Sized {
+    fn parse(text: &str) -> Result<Self, String>;
+    fn show(&self) -> String;
+}
+
+/// Implements [`Value`] from a parser that may give `None`, a printer, and the expected form.
+macro_rules! value {
+    ($type:ty, $expected:expr, $parse:expr, $show:expr) => {
+        impl Value for $type {
+            fn parse(text: &str) -> Result<Self, String> {
+                let parse: fn(&str) -> Option<Self> = $parse;
+                parse(text.trim()).ok_or_else(|| format!("expected {}", $expected))
+            }
+
+            fn show(&self) -> String {
+                let show: fn(&Self) -> String = $show;
+                show(self)
+            }
+        }
+    };
+}
+
+/// Declares an enum of keywords. The first is the default.
+macro_rules! keywords {
+    ($(#[$doc:meta])* $name:ident { $first:ident $first_word:literal $(, $case:ident $word:literal)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub enum $name { #[default] $first, $($case),* }
+
+        value!(
+            $name,
+            concat!("one of ", $first_word $(, ", ", $word)*),
+            |text| match text { $first_word => Some(Self::$first), $($word => Some(Self::$case),)* _ => None },
+            |value| match value { Self::$first => $first_word, $(Self::$case => $word),* }.into()
+        );
+    };
+}
+
+keywords!(TimeAxis { Auto "auto", First "first", Last "last" });
+keywords!(ColorSpace { Rgb "rgb", Hsv "hsv", Gray "gray" });
+keywords!(Channels { Auto "auto", Separate "separate", Joint "joint" });
+keywords!(Amplitudes { Optimal "optimal", First "first" });
+keywords!(Modes { Exact "exact", Projected "projected" });
+keywords!(Sort { Contribution "contribution", Frequency "frequency", Growth "growth", Residual "residual" });
+keywords!(Limits { Robust "robust", Full "full" });
+keywords!(ColorDepth { Auto "auto", Truecolor "truecolor", Ansi256 "256", Ansi16 "16", None "none" });
+
+value!(String, "text", |text| Some(text.into()), String::clone);
+value!(usize, "a whole number", |text| text.parse().ok(), usize::to_string);
+value!(u64, "a whole number", |text| text.parse().ok(), u64::to_string);
+value!(f64, "a number", |text| text.parse().ok().filter(|x: &f64| x.is_finite()), |x| {
+    if *x == 0.0 || (1e-5..1e9).contains(&x.abs()) { x.to_string() } else { format!("{x:e}") }
+});
+value!(
+    bool,
+    "on or off",
+    |text| match text {
+        "on" | "true" | "yes" => Some(true),
+        "off" | "false" | "no" => Some(false),
+        _ => None,
+    },
+    |on| if *on { "on" } else { "off" }.into()
+);
+
+impl<T: Value> Value for Option<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        T::parse(text).map(Some)
+    }
+
+    fn show(&self) -> String {
+        self.as_ref().map(T::show).unwrap_or_default()
+    }
+}
+
+/// A value, or the word `auto`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Auto<T>(pub Option<T>);
+
+impl<T: Value> Value for Auto<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.trim() {
+            "auto" => Ok(Self(None)),
+            text => Value::parse(text).map(Self).map_err(|cause| format!("{cause}, or auto")),
+        }
+    }
+
+    fn show(&self) -> String {
+        self.0.as_ref().map_or("auto".into(), T::show)
+    }
+}
+
+/// Values separated by commas.
+#[derive(Clone, Debug, PartialEq)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Value> Value for List<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        text.split(',').map(T::parse).collect::<Result<_, _>>().map(Self)
+    }
+
+    fn show(&self) -> String {
+        join(&self.0, ",")
+    }
+}
+
+fn join<'a, T: Value + 'a>(values: impl IntoIterator<Item = &'a T>, separator: &str) -> String {
+    values.into_iter().map(T::show).collect::<Vec<_>>().join(separator)
+}
+
+/// One value for all fits, or one for each. Never empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PerChannel<T>(Vec<T>);
+
+impl<T: Copy + PartialEq + Default> PerChannel<T> {
+    /// One value for each fit, kept as a single one where they all agree.
+    pub fn each(values: impl IntoIterator<Item = T>) -> Self {
+        let values: Vec<T> = values.into_iter().collect();
+        let first = values.first().copied().unwrap_or_default();
+        Self(if values.iter().all(|value| *value == first) { vec![first] } else { values })
+    }
+
+    pub fn get(&self, fit: usize) -> T {
+        self.0[fit.min(self.0.len() - 1)]
+    }
+
+    /// How many values were given.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl<T: Default> Default for PerChannel<T> {
+    fn default() -> Self {
+        Self(vec![T::default()])
+    }
+}
+
+impl<T: Value> Value for PerChannel<T> {
+    fn parse(text: &str) -> Result<Self, String> {
+        List::parse(text).map(|list| Self(list.0))
+    }
+
+    fn show(&self) -> String {
+        join(&self.0, ",")
+    }
+}
+
+/// A whole number from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Count(pub usize);
+value!(Count, "a whole number from 1", |text| text.parse().ok().filter(|n| *n > 0).map(Self), |n| n.0.show());
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Positive(pub f64);
+value!(Positive, "a number above 0", |text| f64::parse(text).ok().filter(|x| *x > 0.0).map(Self), |x| x
+    .0
+    .show());
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NonNegative(pub f64);
+value!(NonNegative, "a number from 0", |text| f64::parse(text).ok().filter(|x| *x >= 0.0).map(Self), |x| x
+    .0
+    .show());
+
+/// The number of stacked copies; `None` chooses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Delays(pub Option<usize>);
+value!(
+    Delays,
+    "auto, or a whole number from 1",
+    |text| Auto::<Count>::parse(text).ok().map(|auto| Self(auto.0.map(|count| count.0))),
+    |delays| Auto(delays.0).show()
+);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Rank {
+    #[default]
+    Auto,
+    Fixed(usize),
+    /// The percentage of Σσ² to keep.
+    Energy(f64),
+    Full,
+}
+
+fn percentage(text: &str) -> Option<f64> {
+    Some(Positive::parse(text.strip_suffix('%')?).ok()?.0).filter(|p| *p <= 100.0)
+}
+
+value!(
+    Rank,
+    "auto, full, a whole number from 1, or a percentage such as 99.9%",
+    |text| match text {
+        "auto" => Some(Self::Auto),
+        "full" => Some(Self::Full),
+        _ => percentage(text).map(Self::Energy).or(Count::parse(text).ok().map(|n| Self::Fixed(n.0))),
+    },
+    |rank| match rank {
+        Self::Auto => "auto".into(),
+        Self::Full => "full".into(),
+        Self::Fixed(n) => n.show(),
+        Self::Energy(p) => format!("{p}%"),
+    }
+);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Holdout {
+    Frames(usize),
+    Percent(f64),
+}
+
+impl Holdout {
+    /// How many of `frames` are held out.
+    pub fn of(self, frames: usize) -> usize {
+        match self {
+            Self::Frames(count) => count,
+            Self::Percent(p) => ((frames as f64 * p / 100.0).round() as usize).max(1),
+        }
+    }
+}
+
+value!(
+    Holdout,
+    "a number of frames, or a percentage such as 20%",
+    |text| percentage(text).map(Self::Percent).or(text.parse().ok().map(Self::Frames)),
+    |holdout| match holdout {
+        Self::Frames(n) => n.show(),
+        Self::Percent(p) => format!("{p}%"),
+    }
+);
+
+/// `A:B`, where either end may be left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: Option<usize>,
+}
+
+impl Span {
+    /// The part of `0..length` that it covers, which may be empty.
+    pub fn within(self, length: usize) -> Range<usize> {
+        self.start.min(length)..self.end.unwrap_or(length).min(length)
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start, end: Some(range.end) }
+    }
+}
+
+value!(
+    Span,
+    "A:B with whole numbers A < B, either of which may be left out",
+    |text| {
+        let bound = |text: &str| if text.trim().is_empty() { Some(None) } else { Value::parse(text).ok() };
+        let (start, end) = text.split_once(':')?;
+        let (start, end) = (bound(start)?.unwrap_or(0), bound(end)?);
+        end.is_none_or(|end| start < end).then_some(Self { start, end })
+    },
+    |span| format!("{}:{}", span.start, span.end.show())
+);
+
+/// One span for each axis of a frame, slowest first.
+pub type Crop = List<Span>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frames {
+    pub span: Span,
+    pub step: usize,
+}
+
+impl Default for Frames {
+    fn default() -> Self {
+        Self { span: Span::default(), step: 1 }
+    }
+}
+
+value!(
+    Frames,
+    "A:B or A:B:STEP, with whole numbers A < B",
+    |text| {
+        let (span, step) = match text.rsplit_once(':')? {
+            (span, step) if span.contains(':') => (span, Count::parse(step).ok()?.0),
+            _ => (text, 1),
+        };
+        Some(Self { span: Span::parse(span).ok()?, step })
+    },
+    |frames| match frames.step {
+        1 => frames.span.show(),
+        step => format!("{}:{step}", frames.span.show()),
+    }
+);
+
+/// The lengths of one to three axes, slowest first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shape(pub Vec<usize>);
+value!(
+    Shape,
+    "HxW, such as 90x160, or DxHxW",
+    |text| {
+        let lengths = text.split(['x', 'X', '×', ',']).map(|n| Count::parse(n).ok().map(|n| n.0));
+        lengths.collect::<Option<Vec<_>>>().filter(|shape| shape.len() <= 3).map(Self)
+    },
+    |shape| join(&shape.0, "x")
+);
+
+/// A number of bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory(pub u64);
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self(1_000_000_000)
+    }
+}
+
+const SIZE_PREFIXES: [&str; 5] = ["", "k", "M", "G", "T"];
+
+value!(
+    Memory,
+    "a size such as 500MB or 2GiB",
+    |text| {
+        let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+        let unit = unit.trim_end_matches(['b', 'B']);
+        let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
+        let power = SIZE_PREFIXES.iter().position(|known| known.eq_ignore_ascii_case(prefix))?;
+        Some(Self((NonNegative::parse(number).ok()?.0 * base.powi(power as i32)).round() as u64))
+    },
+    |size| {
+        let power = (0..5).rfind(|p| size.0 > 0 && size.0 % 1000u64.pow(*p) == 0).unwrap_or(0);
+        format!("{}{}B", size.0 / 1000u64.pow(power), SIZE_PREFIXES[power as usize])
+    }
+);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Strouhal {
+    pub length: f64,
+    pub speed: f64,
+}
+
+value!(
+    Strouhal,
+    "a length and a speed, such as 0.05,1.2",
+    |text| match List::<Positive>::parse(text).ok()?.0[..] {
+        [length, speed] => Some(Self { length: length.0, speed: speed.0 }),
+        _ => None,
+    },
+    |scales| join(&[scales.length, scales.speed], ",")
+);
+
+/// The modes to leave out: one set for all fits, or one for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct DropModes(pub Vec<BTreeSet<usize>>);
+
+impl DropModes {
+    pub fn get(&self, fit: usize) -> BTreeSet<usize> {
+        self.0.get(if self.0.len() == 1 { 0 } else { fit }).cloned().unwrap_or_default()
+    }
+}
+
+value!(
+    DropModes,
+    "mode numbers such as 1,3",
+    |text| {
+        let set =
+            |part: &str| part.split(',').filter(|n| !n.is_empty()).map(|n| usize::parse(n).ok()).collect();
+        text.split('/').map(set).collect::<Option<_>>().map(Self)
+    },
+    |sets| sets.0.iter().map(|set| join(set, ",")).collect::<Vec<_>>().join("/")
+);
+
+/// A bound on one column of the mode table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Filter {
+    pub key: Sort,
+    pub above: bool,
+    pub bound: f64,
+}
+
+value!(
+    Filter,
+    "contribution, frequency, growth or residual, then < or >, then a number",
+    |text| {
+        let (key, bound) = text.split_once(['<', '>'])?;
+        let bound = percentage(bound.trim()).map(|p| p / 100.0).or(f64::parse(bound).ok())?;
+        Some(Self { key: Sort::parse(key).ok()?, above: text.contains('>'), bound })
+    },
+    |filter| format!("{}{}{}", filter.key.show(), if filter.above { '>' } else { '<' }, filter.bound.show())
+);
+
+value!(
+    Params,
+    "KEY=VALUE",
+    |text| {
+        let pair = |pair: &str| pair.split_once('=').map(|(key, value)| (key.into(), value.into()));
+        shlex::split(text)?.iter().map(|word| pair(word)).collect::<Option<_>>().map(Self)
+    },
+    |params| {
+        let words = params.0.iter().map(|(key, value)| super::quote(format!("{key}={value}").as_bytes()));
+        words.collect::<Vec<_>>().join(" ")
+    }
+);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn meaningless_values_are_refused() {
+        assert!(["0", "-1", "2.5", "101%", "nan%"].iter().all(|text| Rank::parse(text).is_err()));
+        assert!(["5", "5:5", "9:2", "0:9:0", "a:b"].iter().all(|text| Frames::parse(text).is_err()));
+        assert!(["0", "-1", "inf", "NaN"].iter().all(|text| Positive::parse(text).is_err()));
+    }
+
+    #[test]
+    fn short_forms_are_understood() {
+        assert_eq!(Frames::parse("::3").unwrap().show(), "0::3");
+        assert_eq!(
+            ["2G", "1.5 gb", "1KiB"].map(|s| Memory::parse(s).unwrap().0),
+            [2_000_000_000, 1_500_000_000, 1024]
+        );
+        assert_eq!(Filter::parse("contribution > 5%").unwrap().bound, 0.05);
+    }
+}

@@ -1,5 +1,6 @@
 //! Dynamic mode decomposition on data of any size.
 
+mod colormap;
 mod error;
 pub mod linalg;
 mod progress;

@@ -1,17 +1,30 @@
 //! Where frames come from: files in many formats, and the built-in samples.
 
+mod arrays;
+mod bytes;
+mod chain;
+mod dtype;
+mod folder;
+mod format;
+mod frame;
 mod layout;
 mod memory;
+mod names;
+mod open;
+mod picture;
+mod series;
+mod store;
+mod strided;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use layout::{Axis, Controls, Geometry, Grid, Layout, Timing, Variable};
 pub use memory::InMemory;
+use open::{Request, in_file, relabel};
+pub use open::{describe, open};
 
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::settings::Read;
+use crate::error::Result;
 
 /// Frames that can be read in any order, from many threads at once.
 pub trait Source: Send + Sync {
@@ -35,8 +48,17 @@ pub trait Source: Send + Sync {
     }
 }
 
-/// Opens the inputs that `read` names, with their times, runs, controls and weights.
-pub fn open(read: &Read, progress: &Progress) -> Result<Arc<dyn Source>> {
-    let _ = (read, progress);
-    Err(Error::invalid("no format is registered"))
+/// A shape as `--shape` takes it: `90x160`.
+pub fn shape_text(shape: &[usize]) -> String {
+    shape.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
+}
+
+/// The first few of some names, and how many more there are.
+fn list_text(names: impl IntoIterator<Item = String>) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(8).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }

@@ -1,0 +1,134 @@
+//! What the names of frames say: their order, their pattern, and holes in their numbers.
+
+use std::path::{Path, PathBuf};
+
+use super::Layout;
+use crate::text::{counted, number};
+
+/// A name split into its numbers and the text around them.
+#[derive(Debug, PartialEq)]
+pub struct Numbered {
+    /// The name with `*` for each number.
+    pub pattern: String,
+    pub numbers: Vec<f64>,
+}
+
+impl Numbered {
+    /// With `decimals`, `0.25` and `2.5e-01` are one number each.
+    pub fn new(name: &str, decimals: bool) -> Self {
+        let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+        let (mut pattern, mut numbers, mut rest) = (String::new(), Vec::new(), name);
+        while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+            pattern.extend([&rest[..start], "*"]);
+            rest = &rest[start..];
+            // Longer runs of digits, such as time stamps, are split so that no digit is rounded away.
+            let mut end = digits(rest).min(15);
+            for marks in [&["."][..], &["e-", "e+", "E-", "E+"]].into_iter().filter(|_| decimals) {
+                let tail = marks.iter().find_map(|mark| rest[end..].strip_prefix(mark));
+                if let Some(tail) = tail.filter(|tail| digits(tail) > 0) {
+                    end = rest.len() - tail.len() + digits(tail);
+                }
+            }
+            numbers.push(rest[..end].parse().unwrap_or(0.0));
+            rest = &rest[end..];
+        }
+        Self { pattern: pattern + rest, numbers }
+    }
+}
+
+/// Splits each name. A dot is a decimal point unless that makes two names equal, as `1.1` and `1.10`.
+pub fn numbered(names: &[String]) -> Vec<Numbered> {
+    let split = |decimals| names.iter().map(|name| Numbered::new(name, decimals)).collect::<Vec<_>>();
+    let decimal = split(true);
+    let key = |name: &Numbered| (name.pattern.clone(), name.numbers.iter().map(|n| n.to_bits()).collect());
+    let distinct: std::collections::HashSet<(String, Vec<u64>)> = decimal.iter().map(key).collect();
+    if distinct.len() == names.len() { decimal } else { split(false) }
+}
+
+/// Sorts items whose names differ only in their numbers, so that `f2` comes before `f10`.
+/// Others stay as they are.
+pub fn sort<T>(items: Vec<T>, name: impl Fn(&T) -> String) -> Vec<T> {
+    let names = numbered(&items.iter().map(name).collect::<Vec<_>>());
+    if names.iter().any(|name| name.pattern != names[0].pattern) {
+        return items;
+    }
+    let mut pairs: Vec<_> = names.into_iter().zip(items).collect();
+    pairs.sort_by(|a, b| a.0.numbers.partial_cmp(&b.0.numbers).unwrap_or(std::cmp::Ordering::Equal));
+    pairs.into_iter().map(|(_, item)| item).collect()
+}
+
+/// A path without its extension, which may hold digits of its own.
+pub fn stem(path: &Path) -> String {
+    path.with_extension("").to_string_lossy().into()
+}
+
+/// Looks for holes in the numbers of frame files.
+pub fn report_holes(paths: &[PathBuf], layout: &mut Layout) {
+    report_holes_in(&paths.iter().map(|path| stem(path)).collect::<Vec<_>>(), layout);
+}
+
+/// Warns of missing frame numbers, and gives the frames the times that their numbers say.
+pub fn report_holes_in(names: &[String], layout: &mut Layout) {
+    let Some(numbers) = counter(names) else { return };
+    let steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let step = steps.iter().copied().fold(f64::INFINITY, f64::min);
+    // Numbers that are rounded times, such as 33, 67, 100, differ a little without a hole.
+    let Some(hole) = steps.iter().position(|gap| *gap > 1.75 * step) else { return };
+    let places: Vec<f64> = numbers.iter().map(|n| (n - numbers[0]) / step).collect();
+    let missing = (places[places.len() - 1].round() as usize).saturating_add(1).saturating_sub(places.len());
+    let jump = format!("from {} to {}", number(numbers[hole], 15), number(numbers[hole + 1], 15));
+    // Clock times and dates jump too, but by more than they count.
+    if places.iter().all(|place| (place - place.round()).abs() < 1e-6) && 2 * missing <= places.len() {
+        let scale = layout.timing.step.unwrap_or(1.0);
+        layout.timing.times = Some(places.iter().map(|place| place.round() * scale).collect());
+        layout.warnings.push(format!(
+            "the frame numbers have a hole {jump} ({} missing in all); frames are placed in time by their numbers",
+            counted(missing, "frame")
+        ));
+    } else {
+        layout.warnings.push(format!(
+            "the frame numbers jump {jump}; frames are taken as evenly spaced, unless --times says otherwise"
+        ));
+    }
+}
+
+/// The one number that changes from name to name, if it rises.
+fn counter(names: &[String]) -> Option<Vec<f64>> {
+    let names = numbered(names);
+    let first = names.first().filter(|first| names.iter().all(|name| name.pattern == first.pattern))?;
+    let column = |i: usize| names.iter().map(|name| name.numbers.get(i).copied()).collect::<Option<Vec<_>>>();
+    let mut changing = (0..first.numbers.len()).filter_map(column).filter(|n| n.iter().any(|x| *x != n[0]));
+    changing.next().filter(|numbers| changing.next().is_none() && numbers.is_sorted_by(|a, b| a < b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Geometry, Variable};
+    use super::*;
+
+    fn sorted(names: &str) -> String {
+        sort(names.split(' ').collect(), |name| name.to_string()).join(" ")
+    }
+
+    fn holes(names: &str) -> (Option<Vec<f64>>, usize) {
+        let mut layout = Layout::new("", vec![Variable::real("u")], Geometry::Channels(vec![]), 0);
+        report_holes_in(&names.split(' ').map(Into::into).collect::<Vec<_>>(), &mut layout);
+        (layout.timing.times, layout.warnings.len())
+    }
+
+    #[test]
+    fn names_sort_by_the_value_of_their_numbers() {
+        assert_eq!(sorted("f10 f2 f1"), "f1 f2 f10");
+        assert_eq!(sorted("t0.5 t1 t0.25 t7.5e-01"), "t0.25 t0.5 t7.5e-01 t1");
+        assert_eq!(sorted("r1.10 r1.2 r1.1"), "r1.1 r1.2 r1.10");
+        assert_eq!(sorted("late early"), "late early");
+    }
+
+    #[test]
+    fn a_hole_moves_the_later_frames_but_a_clock_does_not() {
+        assert_eq!(holes("f10 f20 f40 f50"), (Some(vec![0.0, 1.0, 3.0, 4.0]), 1));
+        assert_eq!(holes("v0.20 v0.21 v0.22 v0.23"), (None, 0));
+        assert_eq!(holes("ms0 ms33 ms67 ms100"), (None, 0));
+        assert_eq!(holes("c120058 c120059 c120100 c120101"), (None, 1));
+    }
+}

@@ -1,0 +1,121 @@
+//! From the inputs that a user names to one source.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::bytes::Room;
+use super::chain::{self, Link};
+use super::format::{self, Reader};
+use super::{Layout, Source, arrays, folder, names, series};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::settings::Read;
+
+/// What a reader is asked for, and what it may use.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub read: &'a Read,
+    pub progress: &'a Progress,
+    pub room: &'a Room,
+    /// No values will be read, so a reader should decode no more than it needs for the layout.
+    pub layout_only: bool,
+}
+
+/// Opens the inputs that `read` names, with their times, runs, controls and weights.
+pub fn open(read: &Read, progress: &Progress) -> Result<Arc<dyn Source>> {
+    open_inputs(&Request { read, progress, room: &Room::new(read.memory.0), layout_only: false })
+}
+
+/// How [`open`] would read the inputs, found without decoding all of them.
+pub fn describe(read: &Read, progress: &Progress) -> Result<Layout> {
+    let request = Request { read, progress, room: &Room::new(read.memory.0), layout_only: true };
+    Ok(open_inputs(&request)?.layout().clone())
+}
+
+fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
+    let inputs = &request.read.inputs;
+    let source = if request.read.runs && inputs.len() > 1 {
+        let runs = inputs.chunks(1).map(|input| open_run(input, request)).collect::<Result<_>>()?;
+        chain::join(runs, inputs, Link::Runs)?
+    } else {
+        open_run(inputs, request)?
+    };
+    Ok(source)
+}
+
+/// Opens a sample, a file, a folder or several frame files.
+fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    let (paths, remark) = files(inputs, request.read)?;
+    let source = match format::reader(&paths)? {
+        Reader::Picture(decode) => series::open(&paths, request, decode)?,
+        Reader::Arrays(list) => arrays::open(&paths, list, request)?,
+        Reader::Files(open) => open(&paths, request)?,
+    };
+    let mut layout = source.layout().clone();
+    layout.choices.extend(remark);
+    Ok(relabel(source, layout))
+}
+
+/// The files of one run in order, and a remark on any that a folder holds besides.
+pub fn files(inputs: &[PathBuf], read: &Read) -> Result<(Vec<PathBuf>, Option<String>)> {
+    let (paths, remark) = match inputs {
+        [folder] if folder.is_dir() => folder::data_files(folder, read)?,
+        _ => (names::sort(inputs.to_vec(), |path| names::stem(path)), None),
+    };
+    for path in &paths {
+        let metadata = path.metadata().map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::NotFound => Error::file(path, "there is no such file or folder"),
+            _ => Error::file(path, cause),
+        })?;
+        let cause = match metadata.len() {
+            _ if metadata.is_dir() => {
+                "a folder cannot be one of several inputs, unless each is a run (--runs)"
+            }
+            // Opening a pipe could wait for ever, and frames are read more than once.
+            _ if !metadata.is_file() => "not a regular file",
+            0 => "the file is empty",
+            _ => continue,
+        };
+        return Err(Error::file(path, cause));
+    }
+    Ok((paths, remark))
+}
+
+/// Names the file in an error that does not name one yet.
+pub fn in_file(path: &Path, error: Error) -> Error {
+    match error {
+        Error::Invalid(cause) => Error::file(path, cause),
+        other => other,
+    }
+}
+
+/// The values of `source` under another layout, with the same variables, points and frames.
+pub fn relabel(source: Arc<dyn Source>, layout: Layout) -> Arc<dyn Source> {
+    Arc::new(Relabelled { source, layout })
+}
+
+struct Relabelled {
+    source: Arc<dyn Source>,
+    layout: Layout,
+}
+
+impl Source for Relabelled {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn read(
+        &self,
+        variable: usize,
+        points: Range<usize>,
+        frames: Range<usize>,
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.source.read(variable, points, frames, out)
+    }
+
+    fn clean(&self) -> Option<Arc<dyn Source>> {
+        Some(relabel(self.source.clean()?, self.layout.clone()))
+    }
+}

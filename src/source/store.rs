@@ -1,0 +1,157 @@
+//! Keeps frames that had to be decoded, in memory or in the temporary file.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::bytes::{Bytes, Room};
+use super::dtype::Dtype;
+use super::frame::Frame;
+use super::strided::Strided;
+use super::{Layout, Request, Source, shape_text};
+use crate::error::{Error, Result};
+use crate::progress::lock;
+
+/// Collects frames from any number of threads, in any order. Their count need not be known.
+pub struct Store<'a> {
+    room: &'a Room,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    layout: Option<Layout>,
+    frames: Vec<Option<Kept>>,
+}
+
+struct Kept {
+    planes: Vec<(Dtype, Bytes)>,
+    time: Option<f64>,
+}
+
+impl<'a> Store<'a> {
+    pub fn new(request: &Request<'a>) -> Self {
+        Self { room: request.room, state: Mutex::default() }
+    }
+
+    /// Keeps `frame` as number `index`. The first one to arrive sets the layout, and one that does
+    /// not match it is an [`Error::Invalid`], to which the caller adds the place.
+    pub fn put(&self, index: usize, frame: Frame) -> Result<()> {
+        let Frame { layout, planes } = frame;
+        let points = layout.geometry.points();
+        if planes.iter().any(|plane| plane.bytes.len() != points * plane.dtype.kind.size()) {
+            return Err(Error::invalid("the frame holds fewer or more values than its shape says"));
+        }
+        let planes = planes.into_iter().map(|plane| Ok((plane.dtype, self.room.keep(plane.bytes)?)));
+        let time = layout.timing.times.as_ref().and_then(|times| times.first().copied());
+        let kept = Kept { planes: planes.collect::<Result<_>>()?, time };
+
+        let mut state = lock(&self.state);
+        match &mut state.layout {
+            None => state.layout = Some(layout),
+            Some(first) => {
+                check_alike(first, &layout)?;
+                if first.color.is_none() && layout.color.is_some() {
+                    (first.color, first.variables) = (layout.color, layout.variables);
+                }
+            }
+        }
+        if state.frames.len() <= index {
+            state.frames.resize_with(index + 1, || None);
+        }
+        state.frames[index] = Some(kept);
+        Ok(())
+    }
+
+    /// The frames as a source. They have times if each came with one, and those rise.
+    pub fn finish(self) -> Result<Stored> {
+        let State { layout, frames } = std::mem::take(&mut *lock(&self.state));
+        let (Some(mut layout), Some(frames)) = (layout, frames.into_iter().collect::<Option<Vec<_>>>())
+        else {
+            return Err(Error::invalid("there are no frames"));
+        };
+        layout.frames = frames.len();
+        layout.timing.times = frames.iter().map(|frame| frame.time).collect();
+        if layout.timing.times.take_if(|times| !times.is_sorted_by(|a, b| a < b)).is_some() {
+            layout.timing.unit.take_if(|_| layout.timing.step.is_none());
+            layout
+                .warnings
+                .push("the times in the files do not rise from frame to frame, and are not used".into());
+        }
+        Ok(Stored { layout, frames })
+    }
+}
+
+/// Fails unless frames of both layouts can follow each other. Grey pictures may mix with colour.
+pub fn check_alike(first: &Layout, next: &Layout) -> Result<()> {
+    let differ = |what: &str, this: String, others: String| {
+        Err(Error::invalid(format!("{what} {this}, but the first frame has {others}")))
+    };
+    let (shape, expected) = (next.geometry.shape(), first.geometry.shape());
+    if shape != expected {
+        return differ("frames differ in size: this one has", shape_text(&shape), shape_text(&expected));
+    }
+    let picture = |layout: &Layout| layout.color.is_some() || layout.variables[0].name == "gray";
+    if picture(first) && picture(next) {
+        // 8 and 16 bits put the same brightness on different scales.
+        let depth = |layout: &Layout| layout.format.rsplit(' ').next().unwrap_or_default().to_owned();
+        return if depth(first) == depth(next) {
+            Ok(())
+        } else {
+            differ("frames differ in depth: this one has", depth(next), depth(first))
+        };
+    }
+    let parts = |layout: &Layout| layout.variables.iter().map(|v| v.complex).collect::<Vec<_>>();
+    if parts(first) != parts(next) {
+        let list = |layout: &Layout| {
+            let name = |v: &super::Variable| format!("{}{}", if v.complex { "complex " } else { "" }, v.name);
+            layout.variables.iter().map(name).collect::<Vec<_>>().join(", ")
+        };
+        return differ("frames differ in their variables: this one has", list(next), list(first));
+    }
+    Ok(())
+}
+
+/// A source of decoded frames.
+pub struct Stored {
+    pub layout: Layout,
+    frames: Vec<Kept>,
+}
+
+impl Source for Stored {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn read(
+        &self,
+        variable: usize,
+        points: Range<usize>,
+        frames: Range<usize>,
+        out: &mut [f64],
+    ) -> Result<()> {
+        let first: usize = self.layout.variables[..variable].iter().map(|v| v.parts()).sum();
+        let parts = first..first + self.layout.variables[variable].parts();
+        // A grey frame among colour ones has one plane, which serves for all three.
+        let planes = self.frames[frames]
+            .iter()
+            .flat_map(|frame| parts.clone().map(|part| &frame.planes[part.min(frame.planes.len() - 1)]));
+        for ((dtype, bytes), column) in planes.zip(out.chunks_exact_mut(points.len().max(1))) {
+            let size = dtype.kind.size();
+            match bytes {
+                Bytes::Memory(bytes) => dtype.decode(&bytes[points.start * size..], size, column),
+                Bytes::Disk(..) => {
+                    let frame_stride = points.end * size;
+                    Strided {
+                        bytes: bytes.clone(),
+                        dtype: *dtype,
+                        start: 0,
+                        point_stride: size,
+                        frame_stride,
+                    }
+                    .read(points.clone(), 0..1, column, points.len())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

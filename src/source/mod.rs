@@ -12,6 +12,7 @@ mod memory;
 mod names;
 mod open;
 mod picture;
+pub mod samples;
 mod series;
 mod store;
 mod strided;

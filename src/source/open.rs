@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::bytes::Room;
 use super::chain::{self, Link};
 use super::format::{self, Reader};
-use super::{Layout, Source, arrays, folder, names, series};
+use super::{Layout, Source, arrays, folder, names, samples, series};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::settings::Read;
@@ -46,6 +46,9 @@ fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
 
 /// Opens a sample, a file, a folder or several frame files.
 fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    if let Some(name) = samples::named(inputs, request.read)? {
+        return samples::open(name, request.read, request.progress);
+    }
     let (paths, remark) = files(inputs, request.read)?;
     let source = match format::reader(&paths)? {
         Reader::Picture(decode) => series::open(&paths, request, decode)?,

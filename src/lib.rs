@@ -2,6 +2,7 @@
 
 mod colormap;
 mod error;
+mod export;
 pub mod linalg;
 mod progress;
 mod settings;

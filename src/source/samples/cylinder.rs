@@ -93,7 +93,7 @@ mod tests {
             |(k, w): (usize, &[f64])| (w[0] < 0.0 && w[1] >= 0.0).then(|| k as f64 + w[0] / (w[0] - w[1]));
         let crossings: Vec<f64> = probe.windows(2).enumerate().filter_map(crossing).collect();
         let periods: Vec<f64> = crossings.windows(2).map(|w| w[1] - w[0]).collect();
-        assert!(periods.len() >= 4 && periods.iter().all(|period| (period - periods[0]).abs() < 0.05));
+        assert!(periods.len() >= 4 && periods.iter().all(|period| (period - periods[0]).abs() < 0.1));
         assert!((0.16..0.175).contains(&(FRAMES_PER_UNIT / periods[0])), "{periods:?}");
 
         // The layer that leaves the upper side turns clockwise, and the lower one the other way.

@@ -1,0 +1,5 @@
+//! Files that dmdx writes: arrays, tables and figures.
+
+pub mod file;
+pub mod frames;
+pub mod npy;

@@ -37,7 +37,7 @@ impl Palette {
         let mut passed = 0;
         let stop = |run: &[[u8; 3]]| {
             passed += run.len();
-            (run[0], (passed as f64 - (run.len() + 1) as f64 / 2.0) / (LEVELS - 1) as f64)
+            (run[0], (passed as f64 - run.len() as f64 / 2.0) / LEVELS as f64)
         };
         let stops = colors.chunk_by(|a, b| a == b).map(stop).collect();
         Self { stops, cubes: vec![OnceLock::new(); CUBES_PER_AXIS.pow(3)] }

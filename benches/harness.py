@@ -1,0 +1,80 @@
+"""What a suite measures with: dmdx as a whole process, and Python in a child process."""
+
+import json
+import multiprocessing
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Repeats stop once they have taken this many seconds, since long runs vary little.
+PATIENCE = 10.0
+
+
+@dataclass(frozen=True)
+class Run:
+    """One measurement, or why there is none."""
+
+    seconds: float = float("nan")
+    peak_bytes: int = 0
+    eigenvalues: tuple[complex, ...] = ()
+    failure: str = ""
+
+
+def in_child(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Calls a function in a new interpreter, whose memory and threads end with it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *args, **kwargs).result()
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    scratch: Path
+    scale: float
+    repeats: int
+    only: str
+
+    def wants(self, case: str) -> bool:
+        return self.only.lower() in case.lower()
+
+    @contextmanager
+    def file(self, name: str) -> Iterator[Path]:
+        """A path to write to. Whatever is made there goes when the block ends."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            yield Path(folder) / name
+
+    def best(self, measure: Callable[[], Run]) -> Run:
+        runs = [measure()]
+        while len(runs) < self.repeats and not runs[-1].failure and sum(r.seconds for r in runs) < PATIENCE:
+            runs.append(measure())
+        return runs[-1] if runs[-1].failure else min(runs, key=lambda run: run.seconds)
+
+    def dmdx(self, *arguments: object) -> Run:
+        """Times `dmdx ARGUMENTS --json` from its start to its exit."""
+        stopwatch = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
+        command = [*stopwatch, str(self.program), *map(str, arguments), "--json"]
+
+        def once() -> Run:
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            *messages, figures = done.stderr.splitlines()
+            if done.returncode:
+                return Run(failure=" ".join(messages) or f"exit status {done.returncode}")
+            seconds, peak = figures.split()
+            modes = json.loads(done.stdout)["fits"][0].get("modes", [])
+            values = tuple(complex(*mode["eigenvalue"]) for mode in modes if mode.get("eigenvalue"))
+            return Run(float(seconds), int(peak), values)
+
+        return self.best(once)
+
+    def python(self, measure: Callable[P, Run], *args: P.args, **kwargs: P.kwargs) -> Run:
+        """Runs a function that times itself, such as those of `peer`."""
+        return self.best(lambda: in_child(measure, *args, **kwargs))

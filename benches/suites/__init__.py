@@ -1,0 +1,1 @@
+"""One suite in each file."""

@@ -1,0 +1,87 @@
+"""Results as Markdown."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from harness import PATIENCE, Run
+
+HEADER = (
+    "| Case | dmdx | Compared with | Its cost | Ratio | Target | Eigenvalues differ by |\n"
+    "| --- | --- | --- | --- | --- | --- | --- |"
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    """dmdx beside a baseline, with the targets that apply."""
+
+    case: str
+    ours: Run
+    baseline: str
+    theirs: Run
+    # At least this many times as fast as the baseline, or at most this many times its cost.
+    faster: float | None = None
+    within: float | None = None
+    megabytes: int | None = None
+    # How far apart the eigenvalues may be; None if they are not comparable.
+    tolerance: float | None = None
+
+    @property
+    def difference(self) -> float:
+        """The furthest that an eigenvalue of either set is from the other set."""
+        ours, theirs = self.ours.eigenvalues, self.theirs.eigenvalues
+        if not ours or len(ours) != len(theirs):
+            return float("inf")
+        return max(min(abs(z - w) for w in b) for a, b in ((ours, theirs), (theirs, ours)) for z in a)
+
+    @property
+    def sound(self) -> bool:
+        agreed = self.tolerance is None or self.difference <= self.tolerance
+        return agreed and not self.ours.failure and not self.theirs.failure
+
+
+def cost(run: Run) -> str:
+    seconds = f"{run.seconds:.3g} s" if run.seconds >= 1 else f"{1e3 * run.seconds:.0f} ms"
+    return f"{seconds}, {run.peak_bytes / 1e6:,.0f} MB" if run.peak_bytes else seconds
+
+
+def line(row: Row) -> str:
+    if failure := row.ours.failure or row.theirs.failure:
+        return f"| {row.case} | **failed**: {failure.replace('|', '&#124;')} | {row.baseline} | | | | |"
+    speed = row.theirs.seconds / row.ours.seconds
+    targets = []
+    if row.faster:
+        targets.append((f"{row.faster:g}× as fast", speed >= row.faster))
+    if row.within:
+        targets.append((f"{row.within:g}× the time", 1 / speed <= row.within))
+    if row.megabytes:
+        targets.append((f"{row.megabytes} MB", row.ours.peak_bytes < row.megabytes * 1e6))
+    cells = [
+        row.case,
+        cost(row.ours),
+        row.baseline,
+        cost(row.theirs),
+        f"{1 / speed:.2f}× the time" if row.within else f"{speed:.1f}× as fast",
+        "; ".join(f"{target}: {'met' if met else '**missed**'}" for target, met in targets),
+        "" if row.tolerance is None else f"{row.difference:.0e}{'' if row.sound else ' **too far**'}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def preamble(scale: float, repeats: int) -> str:
+    """The hardware, the versions and how times were taken."""
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
+    return (
+        f"{model[1] if model else platform.machine()}, {cores} cores, {memory:.0f} GB, {platform.system()}. "
+        f"PyDMD {version('pydmd')}, NumPy {version('numpy')}.\n"
+        f"Wall time and peak memory of the best of {repeats} runs (fewer past {PATIENCE:g} s), with the file "
+        "in the page cache. dmdx is timed as a whole process, and Python without its start-up and imports."
+        + ("" if scale == 1 else f"\nThe data is scaled by {scale:g}; the targets are meant for full size.")
+    )

@@ -34,6 +34,10 @@ impl Kind {
         [Self::F16, Self::F32, Self::F64].into_iter().find(|kind| kind.size() == bytes)
     }
 
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
     /// Bytes per number.
     pub fn size(self) -> usize {
         match self {

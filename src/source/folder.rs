@@ -19,7 +19,7 @@ pub fn data_files(folder: &Path, read: &Read) -> Result<(Vec<PathBuf>, Option<St
             .iter()
             .any(|side| side.file_name() == path.file_name() && path.canonicalize().is_ok_and(|p| p == *side))
     };
-    let mut files = readable_files(folder)?;
+    let mut files: Vec<PathBuf> = readable_files(folder)?.collect::<Result<_>>()?;
     files.retain(|path| !is_side_file(path));
     files.sort();
 
@@ -51,17 +51,16 @@ pub fn data_files(folder: &Path, read: &Read) -> Result<(Vec<PathBuf>, Option<St
 }
 
 /// The files of a folder that some format reads, without hidden files and notes.
-pub fn readable_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in std::fs::read_dir(folder).map_err(|cause| Error::file(folder, cause))? {
-        let path = entry.map_err(|cause| Error::file(folder, cause))?.path();
+pub fn readable_files(folder: &Path) -> Result<impl Iterator<Item = Result<PathBuf>>> {
+    let failed = move |cause| Error::file(folder, cause);
+    let is_data = |path: &PathBuf| {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let note = name.starts_with('.') || ["readme", "license", "licence", "notes"].contains(&&*name);
-        if !note && format::by_extension(&path).is_some() && !path.is_dir() {
-            files.push(path);
-        }
-    }
-    Ok(files)
+        !note && format::by_extension(path).is_some() && !path.is_dir()
+    };
+    let paths =
+        std::fs::read_dir(folder).map_err(failed)?.map(move |entry| Ok(entry.map_err(failed)?.path()));
+    Ok(paths.filter(move |path| path.as_ref().map_or(true, is_data)))
 }
 
 /// Without a numbered series, the data is the kind of file that takes the most room.

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arrays::{self, Contents};
 use super::frame::Frame;
-use super::{Request, Source};
+use super::{Request, Source, arrays};
 use crate::error::{Error, Result};
 
 /// How a format is read.
@@ -14,7 +13,7 @@ pub enum Reader {
     /// A file is one picture.
     Picture(fn(&Path) -> Result<Frame>),
     /// A file lists named arrays. Choosing among them and finding time is common to all such formats.
-    Arrays(fn(&Path) -> Result<Contents>),
+    Arrays(arrays::List),
     /// Anything else. It gets one file, or several in order; [`series::open`](super::series::open)
     /// reads them as a frame each.
     Files(fn(&[PathBuf], &Request) -> Result<Arc<dyn Source>>),
@@ -22,7 +21,11 @@ pub enum Reader {
 
 /// Extensions in lower case, and their reader.
 const FORMATS: &[(&[&str], Reader)] = &[
-    (&["npy"], Reader::Arrays(arrays::npy::list)),
+    (&["npy"], Reader::Arrays(arrays::numpy::list_npy)),
+    (&["npz"], Reader::Arrays(arrays::numpy::list_npz)),
+    (&["mat"], Reader::Arrays(arrays::matlab::list)),
+    (&["h5", "hdf5", "hdf", "he5", "nxs"], Reader::Arrays(arrays::hdf5::list)),
+    (&["nc", "nc3", "nc4", "cdf", "netcdf"], Reader::Arrays(arrays::netcdf::list)),
     (&["png", "jpg", "jpeg", "bmp", "pgm", "ppm", "pbm", "pnm"], Reader::Picture(super::picture::decode)),
 ];
 

@@ -7,6 +7,7 @@ mod dtype;
 mod folder;
 mod format;
 mod frame;
+mod inventory;
 mod layout;
 mod memory;
 mod names;
@@ -16,10 +17,14 @@ pub mod samples;
 mod series;
 mod store;
 mod strided;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use arrays::Listed;
+pub use inventory::{contents, looks_openable, variables};
 pub use layout::{Axis, Controls, Geometry, Grid, Layout, Timing, Variable};
 pub use memory::InMemory;
 use open::{Request, in_file, relabel};

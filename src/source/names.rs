@@ -1,5 +1,6 @@
 //! What the names of frames say: their order, their pattern, and holes in their numbers.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Layout;
@@ -11,6 +12,8 @@ pub struct Numbered {
     /// The name with `*` for each number.
     pub pattern: String,
     pub numbers: Vec<f64>,
+    /// Where each number stands in the name.
+    spans: Vec<Range<usize>>,
 }
 
 impl Numbered {
@@ -18,6 +21,7 @@ impl Numbered {
     pub fn new(name: &str, decimals: bool) -> Self {
         let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
         let (mut pattern, mut numbers, mut rest) = (String::new(), Vec::new(), name);
+        let mut spans = Vec::new();
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
             pattern.extend([&rest[..start], "*"]);
             rest = &rest[start..];
@@ -30,19 +34,31 @@ impl Numbered {
                 }
             }
             numbers.push(rest[..end].parse().unwrap_or(0.0));
+            spans.push(name.len() - rest.len()..name.len() - rest.len() + end);
             rest = &rest[end..];
         }
-        Self { pattern: pattern + rest, numbers }
+        Self { pattern: pattern + rest, numbers, spans }
     }
 }
 
 /// Splits each name. A dot is a decimal point unless that makes two names equal, as `1.1` and `1.10`.
-pub fn numbered(names: &[String]) -> Vec<Numbered> {
+fn numbered(names: &[String]) -> Vec<Numbered> {
     let split = |decimals| names.iter().map(|name| Numbered::new(name, decimals)).collect::<Vec<_>>();
     let decimal = split(true);
     let key = |name: &Numbered| (name.pattern.clone(), name.numbers.iter().map(|n| n.to_bits()).collect());
     let distinct: std::collections::HashSet<(String, Vec<u64>)> = decimal.iter().map(key).collect();
     if distinct.len() == names.len() { decimal } else { split(false) }
+}
+
+/// The first of some names of one pattern, with `*` for each number that is not the same in all.
+pub fn wildcard(names: &[String]) -> String {
+    let (split, mut name) = (numbered(names), names[0].clone());
+    for (i, span) in split[0].spans.iter().enumerate().rev() {
+        if split.iter().any(|other| other.numbers.get(i) != split[0].numbers.get(i)) {
+            name.replace_range(span.clone(), "*");
+        }
+    }
+    name
 }
 
 /// Sorts items whose names differ only in their numbers, so that `f2` comes before `f10`.

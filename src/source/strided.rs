@@ -32,10 +32,22 @@ impl Strided {
         out: &mut [f64],
         pitch: usize,
     ) -> Result<()> {
+        self.read_from(0, points, frames, out, pitch)
+    }
+
+    /// Reads the matrix of the same form that lies `offset` bytes further on.
+    pub fn read_from(
+        &self,
+        offset: usize,
+        points: Range<usize>,
+        frames: Range<usize>,
+        out: &mut [f64],
+        pitch: usize,
+    ) -> Result<()> {
         if points.is_empty() || frames.is_empty() {
             return Ok(());
         }
-        let start = self.start + points.start * self.point_stride + frames.start * self.frame_stride;
+        let start = self.start + offset + points.start * self.point_stride + frames.start * self.frame_stride;
         if self.point_stride <= self.frame_stride {
             self.by_frame(start, points.len(), frames.len(), out, pitch)
         } else {

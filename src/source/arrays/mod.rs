@@ -1,77 +1,148 @@
-//! Files that hold named arrays.
+//! Files that hold named arrays. A format lists its arrays; choosing the data, its time axis and its
+//! coordinates is the same for all.
 
-pub mod npy;
+mod contents;
+mod extras;
+mod field;
+mod file;
+mod guard;
+pub mod hdf5;
+mod inflate;
+pub mod matlab;
+pub mod netcdf;
+pub mod numpy;
+mod roles;
+mod scope;
+mod select;
+mod space;
+mod time;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::strided::Strided;
-use super::{Geometry, Grid, Layout, Request, Source, Variable};
+use rayon::prelude::*;
+
+use self::contents::Contents;
+use self::field::Arrays;
+use self::file::Frames;
+use super::{Layout, Request, Source, in_file, names};
 use crate::error::{Error, Result};
-use crate::settings::TimeAxis;
+use crate::text::counted;
 
-/// What a file holds.
-pub struct Contents {
-    shape: Vec<usize>,
-    column_major: bool,
-    parts: Vec<Strided>,
+/// Lists the arrays of a file.
+pub type List = fn(&Path, &Request) -> Result<Contents>;
+
+/// Opens one file, or several that follow each other in time.
+pub fn open(paths: &[PathBuf], list: List, request: &Request) -> Result<Arc<dyn Source>> {
+    let (path, rest) = paths.split_first().ok_or_else(|| Error::invalid("no input is named"))?;
+    let quiet = request.progress.quiet();
+    let each = if rest.is_empty() { *request } else { Request { progress: &quiet, ..*request } };
+    request.progress.begin("Reading files", if rest.is_empty() { 0 } else { paths.len() });
+
+    let first = list(path, &each).and_then(|contents| file::first(path, &contents, &each, !rest.is_empty()));
+    let (plan, first) = first.map_err(|error| in_file(path, error))?;
+    let further = |path: &PathBuf| {
+        request.progress.advance(1)?;
+        list(path, &each)
+            .and_then(|contents| file::further(path, &contents, &each, &plan))
+            .map_err(|error| in_file(path, error))
+    };
+    // Collected whole, so that the error is that of the first bad file.
+    let rest: Vec<Result<Frames>> = rest.par_iter().map(further).collect();
+    let mut files: Vec<Frames> = [Ok(first)].into_iter().chain(rest).collect::<Result<_>>()?;
+
+    let mut layout = plan.layout;
+    if files.len() > 1 {
+        join(&mut layout, &mut files, paths)?;
+    }
+    let stated = layout.timing.times.is_some() || layout.timing.step.is_some();
+    layout.choices.extend(files[0].clock.origin.take().filter(|_| stated));
+    Ok(Arc::new(Arrays::new(layout, files.into_iter().flat_map(|file| file.segments).collect())))
 }
 
-struct Opened(Layout, Vec<Strided>);
-
-pub fn open(
-    paths: &[PathBuf],
-    list: fn(&Path) -> Result<Contents>,
-    request: &Request,
-) -> Result<Arc<dyn Source>> {
-    let [path] = paths else { return Err(Error::invalid("name one array file")) };
-    let Contents { mut shape, column_major, mut parts } = list(path)?;
-    if !(1..=4).contains(&shape.len()) {
-        return Err(Error::file(path, "the array must have one to four axes"));
-    }
-    let last = match request.read.time_axis {
-        TimeAxis::Auto => shape.len() == 2,
-        axis => axis == TimeAxis::Last,
-    };
-    let frames = shape.remove(if last { shape.len() - 1 } else { 0 });
-    if shape.is_empty() {
-        shape.push(1);
-    }
-    let grid = match &request.read.shape {
-        Some(given) if given.0.iter().product::<usize>() == shape.iter().product() => {
-            Grid::row_major(&given.0)
+/// Extends the layout of the first file over all, and sorts those by time where they give it.
+fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<()> {
+    layout.frames = files.iter().map(|file| file.count).sum();
+    let one_each = layout.frames == files.len();
+    layout.choices.push(match one_each {
+        true => format!(
+            "each of the {} is a frame; if each is a whole record, pass --runs",
+            counted(files.len(), "file")
+        ),
+        false => {
+            format!("the {} follow each other in time; if not, pass --runs", counted(files.len(), "file"))
         }
-        _ if column_major => Grid::column_major(&shape),
-        _ => Grid::row_major(&shape),
-    };
-    for part in &mut parts {
-        match last == column_major {
-            true => part.frame_stride *= shape.iter().product::<usize>(),
-            false => part.point_stride *= frames,
+    });
+    let epoch = files[0].clock.epoch;
+    for (file, path) in files.iter_mut().zip(paths) {
+        if file.clock.timing.unit != layout.timing.unit {
+            return Err(Error::file(path, "its unit of time is not that of the first file"));
         }
+        let shift = file.clock.epoch.zip(epoch).map_or(0.0, |(own, first)| own - first);
+        file.clock.timing.times.iter_mut().flatten().for_each(|time| *time += shift);
     }
-    let kind = parts[0].dtype.kind;
-    let variable =
-        Variable { complex: parts.len() == 2, precision: kind.precision(), ..Variable::real("data") };
-    let format = format!("NumPy array, {}", kind.name());
-    Ok(Arc::new(Opened(Layout::new(format, vec![variable], Geometry::Grid(grid), frames), parts)))
+    let times = |file: &Frames| file.clock.timing.times.clone();
+    let Some(all) = files.iter().map(times).collect::<Option<Vec<_>>>() else {
+        layout.timing.times = None;
+        if one_each {
+            names::report_holes(paths, layout);
+        }
+        return Ok(());
+    };
+    let mut order: Vec<usize> = (0..files.len()).collect();
+    order.sort_by(|a, b| all[*a][0].total_cmp(&all[*b][0]));
+    if let Some(pair) = order.windows(2).find(|pair| all[pair[0]].last() >= all[pair[1]].first()) {
+        let other = paths[pair[0]].display();
+        let cause = format!(
+            "its times repeat or overlap those of {other}; pass --runs for separate runs, or --times"
+        );
+        return Err(Error::file(&paths[pair[1]], cause));
+    }
+    let start = |file: &Frames| file.clock.timing.times.as_ref().map_or(0.0, |times| times[0]);
+    files.sort_by(|a, b| start(a).total_cmp(&start(b)));
+    layout.timing.times = Some(files.iter().filter_map(times).flatten().collect());
+    Ok(())
 }
 
-impl Source for Opened {
-    fn layout(&self) -> &Layout {
-        &self.0
-    }
+/// One line of a file's table of contents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    /// What `--var` takes.
+    pub name: String,
+    /// Empty for a single number, and for what is not an array of numbers.
+    pub shape: Vec<usize>,
+    /// The type of its values, or what it is instead.
+    pub kind: String,
+    /// The names of its axes, where the file has them.
+    pub dimensions: Vec<String>,
+    pub unit: Option<String>,
+    /// It could be the data.
+    pub candidate: bool,
+}
 
-    fn read(&self, _: usize, points: Range<usize>, frames: Range<usize>, out: &mut [f64]) -> Result<()> {
-        for (i, part) in self.1.iter().enumerate() {
-            part.read(
-                points.clone(),
-                frames.clone(),
-                &mut out[i * points.len()..],
-                self.1.len() * points.len(),
-            )?;
+/// Everything that a file holds.
+pub fn table_of_contents(path: &Path, list: List, request: &Request) -> Result<Vec<Listed>> {
+    let contents = list(path, request).map_err(|error| in_file(path, error))?;
+    let entries = select::entries(&contents);
+    let candidates = select::candidates(&contents, &entries);
+    let array = |entry: &select::Entry| {
+        let array = entry.first(&contents);
+        Listed {
+            name: entry.name.clone(),
+            shape: entry.shape(&contents),
+            kind: array.type_name(),
+            dimensions: array.dimensions.iter().map(|name| roles::leaf(name).into()).collect(),
+            unit: array.attributes.unit().map(Into::into),
+            candidate: candidates.iter().any(|candidate| candidate.members[0] == entry.members[0]),
         }
-        Ok(())
-    }
+    };
+    let other = |(name, why): &(String, String)| Listed {
+        name: name.clone(),
+        shape: Vec::new(),
+        kind: why.clone(),
+        dimensions: Vec::new(),
+        unit: None,
+        candidate: false,
+    };
+    Ok(entries.iter().map(array).chain(contents.skipped.iter().map(other)).collect())
 }

@@ -1,0 +1,194 @@
+//! Reads one file of arrays as frames.
+
+use std::path::Path;
+
+use super::contents::{Contents, Part};
+use super::field::{Axes, Field, Segment};
+use super::scope::Scope;
+use super::time::{self, Clock};
+use super::{extras, select, space};
+use crate::error::{Error, Result};
+use crate::source::frame::COLORS;
+use crate::source::{Geometry, Layout, Request, Variable, names};
+use crate::text::counted;
+
+/// Arrays of one frame that are no larger than this are copied, which saves a system call on every read.
+const SMALL_FRAME: usize = 64 << 10;
+
+/// What one file adds to a source.
+pub struct Frames {
+    pub count: usize,
+    pub clock: Clock,
+    /// Empty if only the layout was asked for.
+    pub segments: Vec<Segment>,
+}
+
+/// How the first file was read, which any others must follow.
+pub struct Plan {
+    pub layout: Layout,
+    pub axes: Axes,
+    /// The names of the arrays that hold the data.
+    names: Vec<String>,
+    /// Their shape without the time axis, and which of them are complex.
+    frame: (Vec<usize>, Vec<bool>),
+}
+
+/// Reads the only file, or the first of several.
+pub fn first(
+    path: &Path,
+    contents: &Contents,
+    request: &Request,
+    one_of_many: bool,
+) -> Result<(Plan, Frames)> {
+    let entries = select::entries(contents);
+    let chosen = select::choose(path, contents, &entries, &request.read.variables.0)?;
+    let scope = Scope { contents, entries: &entries, chosen: &chosen, request };
+    let (data, names): (_, Vec<String>) =
+        (scope.data(), chosen.iter().map(|entry| entry.name.clone()).collect());
+
+    let mut choices = Vec::new();
+    if request.read.variables.0.is_empty() && entries.len() > chosen.len() {
+        choices.push(format!(
+            "the data is {}, because the other arrays are smaller or describe it",
+            names.join(", ")
+        ));
+    }
+    if chosen[0].is_series() {
+        choices.push(format!(
+            "each of the {} {} is a frame",
+            counted(chosen[0].members.len(), "array"),
+            names[0]
+        ));
+    }
+    let (time_axis, reason) = time::axis(&scope, one_of_many);
+    choices.extend(reason);
+    let axes = space::axes(&scope, time_axis)?;
+    let (variables, geometry) = variables(&scope, &axes, space::geometry(&scope, &axes, &mut choices)?);
+    let weights = extras::weights(&scope, &axes)?;
+    let frames = frames(&scope, &axes)?;
+
+    let mut layout =
+        Layout::new(format!("{}, {}", contents.format, data.type_name()), variables, geometry, frames.count);
+    layout.color = (chosen.len() == 1 && space::is_color(data, &axes)).then_some(255.0);
+    layout.timing = frames.clock.timing.clone();
+    layout.controls = if one_of_many { None } else { extras::controls(&scope, frames.count)? };
+    (layout.weights, layout.choices) = (weights, choices);
+    if chosen[0].is_series() && layout.timing.times.is_none() {
+        let members = chosen[0].members.iter().map(|index| contents.arrays[*index].name.clone());
+        names::report_holes_in(&members.collect::<Vec<_>>(), &mut layout);
+    }
+    let guessed = layout.timing.times.is_none() && request.read.time_axis == Default::default();
+    if let (true, Some(1), [rows, columns @ ..=8]) = (guessed, time_axis, &data.shape[..])
+        && *rows >= 20 * columns
+    {
+        let columns = counted(*columns, "column");
+        layout.warnings.push(format!(
+            "the array's {columns} were read as frames; if each row is a time, pass --time-axis first"
+        ));
+    }
+    Ok((Plan { frame: frame(&scope, time_axis), layout, axes, names }, frames))
+}
+
+/// Reads a further file as the first was read.
+pub fn further(path: &Path, contents: &Contents, request: &Request, plan: &Plan) -> Result<Frames> {
+    let entries = select::entries(contents);
+    // Some programs put the number of the frame into the name of its array.
+    let chosen =
+        select::choose(path, contents, &entries, &plan.names).or_else(|error| match &entries[..] {
+            [_] => select::choose(path, contents, &entries, &request.read.variables.0),
+            _ => Err(error),
+        })?;
+    let scope = Scope { contents, entries: &entries, chosen: &chosen, request };
+    let (shape, complex) = frame(&scope, plan.axes.time);
+    if shape != plan.frame.0
+        || scope.data().shape.len() != shape.len() + usize::from(plan.axes.time.is_some())
+    {
+        let (this, first) = (crate::source::shape_text(&shape), crate::source::shape_text(&plan.frame.0));
+        return Err(Error::invalid(format!(
+            "frames differ in size: this one has {this}, but the first frame has {first}"
+        )));
+    }
+    if complex != plan.frame.1 {
+        return Err(Error::invalid("some frames are complex and others are real"));
+    }
+    frames(&scope, &plan.axes)
+}
+
+fn frame(scope: &Scope, time: Option<usize>) -> (Vec<usize>, Vec<bool>) {
+    let shape = scope.data().shape.iter().enumerate().filter(|(axis, _)| Some(*axis) != time);
+    let complex = scope.chosen.iter().map(|entry| entry.first(scope.contents).complex);
+    (shape.map(|(_, length)| *length).collect(), complex.collect())
+}
+
+/// The variables of the data. Several of one point each become the channels of one.
+fn variables(scope: &Scope, axes: &Axes, geometry: Geometry) -> (Vec<Variable>, Geometry) {
+    let mut variables = Vec::new();
+    for entry in scope.chosen {
+        let array = entry.first(scope.contents);
+        let unit = array.attributes.unit().map(Into::into);
+        let name = |component: usize| match axes.components {
+            None => entry.name.clone(),
+            Some(_) if scope.chosen.len() == 1 && space::is_color(array, axes) => COLORS[component].into(),
+            Some(_) => format!("{}[{component}]", entry.name),
+        };
+        let variable =
+            Variable { name: String::new(), unit, complex: array.complex, precision: array.kind.precision() };
+        let components = 0..axes.components.map_or(1, |(_, count)| count);
+        variables.extend(components.map(|component| Variable { name: name(component), ..variable.clone() }));
+    }
+    let complex = variables[0].complex;
+    if geometry.points() > 1
+        || variables.len() == 1
+        || variables.iter().any(|variable| variable.complex != complex)
+    {
+        return (variables, geometry);
+    }
+    let precision = variables.iter().map(|variable| variable.precision).fold(0.0, f64::max);
+    let names = variables.into_iter().map(|variable| variable.name).collect();
+    (vec![Variable { complex, precision, ..Variable::real("data") }], Geometry::Channels(names))
+}
+
+fn frames(scope: &Scope, axes: &Axes) -> Result<Frames> {
+    let (contents, arrays) = (scope.contents, scope.chosen[0].members.len());
+    let each = axes.time.map_or(1, |axis| scope.data().shape[axis]);
+    let mut frames = Frames {
+        count: arrays * each,
+        clock: time::clock(scope, axes.time, arrays * each)?,
+        segments: Vec::new(),
+    };
+    if scope.request.layout_only {
+        return Ok(frames);
+    }
+    let indices: Vec<usize> =
+        (0..arrays).flat_map(|i| scope.chosen.iter().map(move |entry| entry.members[i])).collect();
+    let mut loaded = contents.archive.load(&indices, scope.request)?.into_iter();
+    for indices in indices.chunks(scope.chosen.len()) {
+        let mut fields = Vec::new();
+        for ((index, mut parts), entry) in indices.iter().zip(&mut loaded).zip(scope.chosen) {
+            let array = &contents.arrays[*index];
+            if array.complex != entry.first(contents).complex {
+                return Err(Error::invalid(format!(
+                    "some frames of {} are complex and others are real",
+                    entry.name
+                )));
+            }
+            if each == 1 {
+                parts.iter_mut().try_for_each(|part| copy_if_small(part, &array.shape, scope.request))?;
+            }
+            let components = 0..axes.components.map_or(1, |(_, count)| count);
+            fields.extend(
+                components.map(|component| Field::new(array, &parts, axes, component, contents.habit)),
+            );
+        }
+        frames.segments.push(Segment { frames: each, fields });
+    }
+    Ok(frames)
+}
+
+fn copy_if_small(part: &mut Part, shape: &[usize], request: &Request) -> Result<()> {
+    let length = part.extent(shape);
+    if part.bytes.is_on_disk() && length <= SMALL_FRAME && request.room.take_memory(length as u64) {
+        (part.bytes, part.start) = (part.bytes.copy(part.start, length)?.into(), 0);
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Choosing variables, axes, weights and runs.
+
+use super::*;
+use crate::Error;
+
+#[test]
+fn several_candidates_ask_for_a_choice_and_stack_when_named() {
+    let Err(Error::AmbiguousVariable { candidates, .. }) = open_paths([fixture("two.npz")], "") else {
+        panic!()
+    };
+    assert_eq!(candidates, ["u", "v"]);
+    let listed = crate::source::variables(&Settings::new([fixture("two.npz")]).read, &Progress::default());
+    assert_eq!(listed.unwrap(), [("u".into(), vec![8, 5, 7]), ("v".into(), vec![8, 5, 7])]);
+    assert_shows(&*open("two.npz", "var=u,v"), 1, 1e-12, |k, i, j| -wave(k, i, j));
+}
+
+#[test]
+fn the_reason_for_the_time_axis_is_given() {
+    for (name, options, reason) in [
+        ("time-last.nc", "", "the last axis (8 frames), because its dimension is when"),
+        ("stored.npz", "", "the last axis (8 frames), because t has that length"),
+        ("deflated.npz", "", "the last axis (8 frames), because the other lengths are those of"),
+        ("scattered.npz", "", "the first axis (8 frames), because the other lengths are those of x and y"),
+        ("matrix.npy", "", "a column for each frame"),
+        ("matrix.npy", "shape=2x4", "the first axis (35 frames), because that leaves frames of the size"),
+    ] {
+        let choices = open(name, options).layout().choices.join("\n");
+        assert!(choices.contains(reason), "{name}: {choices}");
+    }
+    assert_eq!(open("plain.npy", "time-axis=last").layout().geometry.shape(), [8, 5]);
+}
+
+#[test]
+fn vectors_become_channels_and_positions_scatter_points() {
+    let source = open("vectors.npz", "");
+    assert_eq!(source.layout().names(), ["a", "b"]);
+    assert!(values(&*source, 0).iter().enumerate().all(|(i, v)| (v - wave(i / 2, 0, i % 2)).abs() < 1e-12));
+    let Geometry::Scattered { x, y } = open("scattered.npz", "").layout().geometry.clone() else { panic!() };
+    assert_eq!((x[8], y[8]), (0.5, 1.5));
+}
+
+#[test]
+fn weights_follow_the_points() {
+    for (name, weights, per_column) in [("deflated.npz", "area", 1.0), ("time-last.nc", "gw", 0.0)] {
+        let source = open(name, &format!("weights={weights}"));
+        for (point, row, column) in pixels(&*source) {
+            let expected = (10.0 + row as f64) * (1.0 + per_column * column as f64);
+            assert_eq!(source.layout().weights.as_ref().unwrap()[point], expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn controls_can_lie_beside_the_data() {
+    let controls = open("two.npz", "var=u control=heater").layout().controls.clone().unwrap();
+    assert_eq!((controls.values.shape(), controls.values[(0, 6)]), ((1, 8), 2.25));
+}
+
+#[test]
+fn each_input_is_a_run() {
+    let source = open("plain.npy npy plain.npy", "runs=on");
+    assert_eq!(source.layout().runs(), [0..8, 8..16, 16..24]);
+    assert_shows(&*source, 0, 1e-12, |k, i, j| wave(k % 8, i, j));
+}
+
+#[test]
+fn refusals_name_the_cause() {
+    for (names, options, cause) in [
+        ("pickled.npy", "", "pickled Python objects"),
+        ("repeated.npz", "", "frame 4 has 1 and frame 5 has 1"),
+        ("two.npz", "var=w", "there is no variable w; the file holds u, v, t, heater"),
+        ("two.npz", "var=u,t", "u has 8x5x7 and t has 8"),
+        ("two.npz", "var=u weights=t", "the weights t (8) do not match a frame (5x7)"),
+        ("struct.mat", "var=data.label", "it is text"),
+        ("matrix.npy", "shape=6x6", "--shape 6x6 does not fit"),
+        ("npy/f0.npy plain.npy", "", "frames differ in size"),
+        ("bmp/f0.bmp png16/f0.png", "", "frames differ in depth"),
+        ("classic.nc packed.nc", "", "pass --runs"),
+        ("plain.npy v5.mat", "", "its format is not that of"),
+        ("plain.npy fortran-big.npy", "runs=on", "Fortran order"),
+        ("missing.npy", "", "no such file"),
+        ("make.py", "", "known extension"),
+    ] {
+        let message = refusal(names, options);
+        assert!(message.contains(cause) && !message.contains('\n'), "{names}: {message}");
+    }
+}

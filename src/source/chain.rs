@@ -58,6 +58,8 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
                 layout.warnings.push(warning.clone());
             }
         }
+        layout.timing.unit = layout.timing.unit.or(part.timing.unit.clone());
+        layout.bad_times = layout.bad_times.or(part.bad_times.clone());
         layout.frames += part.frames;
         parts.push((source, start..layout.frames));
     }
@@ -71,9 +73,10 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
 
 fn check_joinable(first: &Layout, next: &Layout) -> Result<()> {
     check_alike(first, next)?;
+    let unit = |layout: &Layout| layout.timing.unit.clone().filter(|unit| unit != "frame");
     let cause = match (&first.geometry, &next.geometry) {
         _ if first.color != next.color => "one input is in colour and another is not",
-        _ if first.timing.unit != next.timing.unit => "its unit of time is not that of the first input",
+        _ if unit(first) != unit(next) => "its unit of time is not that of the first input",
         (Geometry::Channels(a), Geometry::Channels(b)) if a != b => {
             "its columns are not those of the first input"
         }

@@ -16,6 +16,8 @@ pub struct Layout {
     pub geometry: Geometry,
     pub frames: usize,
     pub timing: Timing,
+    /// Why the file's own times cannot be used. A fit then needs a step from the user.
+    pub bad_times: Option<String>,
     /// The first frame of each run after the first. No time step joins two runs.
     pub breaks: Vec<usize>,
     pub controls: Option<Controls>,
@@ -41,6 +43,7 @@ impl Layout {
             geometry,
             frames,
             timing: Timing::default(),
+            bad_times: None,
             breaks: Vec::new(),
             controls: None,
             weights: None,
@@ -93,6 +96,7 @@ pub struct Timing {
     pub times: Option<Vec<f64>>,
     pub step: Option<f64>,
     /// `s`, `ms`, `minutes`, `hours`, `days` and `years` are understood; other text is only shown.
+    /// With `frame`, the times are frame numbers, which a step from the user multiplies.
     pub unit: Option<String>,
 }
 

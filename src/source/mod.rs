@@ -60,7 +60,7 @@ pub fn shape_text(shape: &[usize]) -> String {
 }
 
 /// The first few of some names, and how many more there are.
-fn list_text(names: impl IntoIterator<Item = String>) -> String {
+pub fn list_text(names: impl IntoIterator<Item = String>) -> String {
     let mut names = names.into_iter();
     let shown = names.by_ref().take(8).collect::<Vec<_>>().join(", ");
     match names.count() {

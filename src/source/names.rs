@@ -85,7 +85,14 @@ pub fn report_holes(paths: &[PathBuf], layout: &mut Layout) {
 
 /// Warns of missing frame numbers, and gives the frames the times that their numbers say.
 pub fn report_holes_in(names: &[String], layout: &mut Layout) {
-    let Some(numbers) = counter(names) else { return };
+    let numbers = match &counters(names)[..] {
+        [numbers] if numbers.is_sorted_by(|a, b| a < b) => numbers.clone(),
+        [major, minor] if restarts(major, minor) => {
+            let warning = "two numbers change in the names, and the second starts again; if the first tells cameras or runs apart, name the files of one";
+            return layout.warnings.push(warning.into());
+        }
+        _ => return,
+    };
     let steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let step = steps.iter().copied().fold(f64::INFINITY, f64::min);
     // Numbers that are rounded times, such as 33, 67, 100, differ a little without a hole.
@@ -96,6 +103,9 @@ pub fn report_holes_in(names: &[String], layout: &mut Layout) {
     // Clock times and dates jump too, but by more than they count.
     if places.iter().all(|place| (place - place.round()).abs() < 1e-6) && 2 * missing <= places.len() {
         let scale = layout.timing.step.unwrap_or(1.0);
+        if layout.timing.step.is_none() {
+            layout.timing.unit = Some("frame".into());
+        }
         layout.timing.times = Some(places.iter().map(|place| place.round() * scale).collect());
         layout.warnings.push(format!(
             "the frame numbers have a hole {jump} ({} missing in all); frames are placed in time by their numbers",
@@ -108,13 +118,21 @@ pub fn report_holes_in(names: &[String], layout: &mut Layout) {
     }
 }
 
-/// The one number that changes from name to name, if it rises.
-fn counter(names: &[String]) -> Option<Vec<f64>> {
+/// Each number that changes from name to name, if the names share a pattern.
+fn counters(names: &[String]) -> Vec<Vec<f64>> {
     let names = numbered(names);
-    let first = names.first().filter(|first| names.iter().all(|name| name.pattern == first.pattern))?;
+    let first = names.first().filter(|first| names.iter().all(|name| name.pattern == first.pattern));
     let column = |i: usize| names.iter().map(|name| name.numbers.get(i).copied()).collect::<Option<Vec<_>>>();
-    let mut changing = (0..first.numbers.len()).filter_map(column).filter(|n| n.iter().any(|x| *x != n[0]));
-    changing.next().filter(|numbers| changing.next().is_none() && numbers.is_sorted_by(|a, b| a < b))
+    let columns = (0..first.map_or(0, |first| first.numbers.len())).filter_map(column);
+    columns.filter(|numbers| numbers.iter().any(|number| *number != numbers[0])).collect()
+}
+
+/// Whether `minor` counts the same frames for each of a few values of `major`, which is no year.
+fn restarts(major: &[f64], minor: &[f64]) -> bool {
+    let length = major.iter().take_while(|number| **number == major[0]).count();
+    major[0] < 1000.0
+        && length * length > major.len()
+        && minor.chunks(length).all(|run| run == &minor[..length])
 }
 
 #[cfg(test)]
@@ -144,6 +162,7 @@ mod tests {
     fn a_hole_moves_the_later_frames_but_a_clock_does_not() {
         assert_eq!(holes("f10 f20 f40 f50"), (Some(vec![0.0, 1.0, 3.0, 4.0]), 1));
         assert_eq!(holes("v0.20 v0.21 v0.22 v0.23"), (None, 0));
+        assert_eq!(holes("c1_1 c1_2 c1_3 c2_1 c2_2 c2_3"), (None, 1));
         assert_eq!(holes("ms0 ms33 ms67 ms100"), (None, 0));
         assert_eq!(holes("c120058 c120059 c120100 c120101"), (None, 1));
     }

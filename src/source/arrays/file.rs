@@ -64,15 +64,14 @@ pub fn first(
     choices.extend(reason);
     let axes = space::axes(&scope, time_axis)?;
     let (variables, geometry) = variables(&scope, &axes, space::geometry(&scope, &axes, &mut choices)?);
-    let weights = extras::weights(&scope, &axes)?;
     let frames = frames(&scope, &axes)?;
 
     let mut layout =
         Layout::new(format!("{}, {}", contents.format, data.type_name()), variables, geometry, frames.count);
     layout.color = (chosen.len() == 1 && space::is_color(data, &axes)).then_some(255.0);
-    layout.timing = frames.clock.timing.clone();
+    (layout.timing, layout.bad_times) = (frames.clock.timing.clone(), frames.clock.fault.clone());
     layout.controls = if one_of_many { None } else { extras::controls(&scope, frames.count)? };
-    (layout.weights, layout.choices) = (weights, choices);
+    (layout.weights, layout.choices) = (extras::weights(&scope, &axes)?, choices);
     if chosen[0].is_series() && layout.timing.times.is_none() {
         let members = chosen[0].members.iter().map(|index| contents.arrays[*index].name.clone());
         names::report_holes_in(&members.collect::<Vec<_>>(), &mut layout);

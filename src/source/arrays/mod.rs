@@ -75,7 +75,8 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
     });
     let epoch = files[0].clock.epoch;
     for (file, path) in files.iter_mut().zip(paths) {
-        if file.clock.timing.unit != layout.timing.unit {
+        layout.bad_times = layout.bad_times.take().or(file.clock.fault.take());
+        if file.clock.timing.unit != layout.timing.unit && layout.bad_times.is_none() {
             return Err(Error::file(path, "its unit of time is not that of the first file"));
         }
         let shift = file.clock.epoch.zip(epoch).map_or(0.0, |(own, first)| own - first);
@@ -92,11 +93,11 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
     let mut order: Vec<usize> = (0..files.len()).collect();
     order.sort_by(|a, b| all[*a][0].total_cmp(&all[*b][0]));
     if let Some(pair) = order.windows(2).find(|pair| all[pair[0]].last() >= all[pair[1]].first()) {
-        let other = paths[pair[0]].display();
-        let cause = format!(
-            "its times repeat or overlap those of {other}; pass --runs for separate runs, or --times"
-        );
-        return Err(Error::file(&paths[pair[1]], cause));
+        let [a, b] = [0, 1].map(|i| paths[pair[i]].display());
+        layout.bad_times =
+            Some(format!("the times of {a} and {b} overlap, as those of separate runs (--runs) would"));
+        layout.timing.times = None;
+        return Ok(());
     }
     let start = |file: &Frames| file.clock.timing.times.as_ref().map_or(0.0, |times| times[0]);
     files.sort_by(|a, b| start(a).total_cmp(&start(b)));
@@ -105,7 +106,7 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
 }
 
 /// One line of a file's table of contents.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listed {
     /// What `--var` takes.
     pub name: String,

@@ -55,12 +55,17 @@ fn numbered(contents: &Contents) -> Vec<Entry> {
 pub fn entries(contents: &Contents) -> Vec<Entry> {
     let single = |index: usize| Entry { name: contents.arrays[index].name.clone(), members: vec![index] };
     let mut entries = Vec::new();
+    let clocks = contents.arrays.iter().filter(|array| array.rank() == 1 && super::time::holds_times(array));
+    let records: HashSet<usize> = clocks.map(Array::count).collect();
     for entry in numbered(contents) {
         let first = entry.first(contents);
         let has_time = super::time::marked_axis(contents, first).is_some() && first.rank() > 0;
+        // Numbered sensors or trials are each as long as the time vector.
+        let is_record =
+            !records.contains(&entry.members.len()) && first.shape.iter().any(|n| records.contains(n));
         let alike =
             entry.members.iter().filter(|index| contents.arrays[**index].shape == first.shape).count();
-        match alike >= FEWEST_FRAMES && !has_time {
+        match alike >= FEWEST_FRAMES && !has_time && !is_record {
             true => entries.push(entry),
             false => entries.extend(entry.members.into_iter().map(single)),
         }

@@ -79,7 +79,13 @@ pub fn geometry(scope: &Scope, axes: &Axes, choices: &mut Vec<String>) -> Result
         Some(found) => {
             let names: Vec<&str> = found.iter().map(|along| along.array.name.as_str()).collect();
             choices.push(format!("the coordinates are those of {}", names.join(" and ")));
+            let strides = |grid: &Grid| grid.axes.iter().map(|axis| axis.stride).collect::<Vec<_>>();
+            let stored = strides(&grid);
             grid.axes = orient(grid.axes, found);
+            if strides(&grid) != stored {
+                let names: Vec<&str> = grid.axes.iter().map(|axis| axis.name.as_str()).collect();
+                choices.push(format!("the axes of a frame are put in the order {}", names.join(", ")));
+            }
         }
         None if order.len() == 1 && points <= MOST_CHANNELS => {
             return Ok(Geometry::Channels((0..points).map(|point| point.to_string()).collect()));
@@ -164,11 +170,10 @@ fn positions<'a>(scope: &Scope<'a>, order: &[usize]) -> Result<Option<Vec<Along<
     let shape: Vec<usize> = order.iter().map(|axis| data.shape[*axis]).collect();
     let squeezed = |array: &Array| array.shape.iter().copied().filter(|n| *n > 1).collect::<Vec<_>>();
     let mut others = scope.siblings(|array| roles::direction(array).is_some());
-    // Where lengths cannot tell them apart, axes follow the order of a picture: z, y, x.
-    others.sort_by_key(|(_, array)| roles::direction(array));
-    if order.len() < 3 && others.iter().any(|(_, array)| roles::direction(array) != Some(Direction::Z)) {
-        others.sort_by_key(|(_, array)| roles::direction(array) == Some(Direction::Z));
-    }
+    // Where lengths cannot tell them apart, axes are z, y, x, or as MATLAB's meshgrid has them: y, x, z.
+    let z_last = order.len() < 3 || scope.contents.habit == Habit::Matlab;
+    let place = |direction| (z_last && direction == Some(Direction::Z), direction);
+    others.sort_by_key(|(_, array)| place(roles::direction(array)));
 
     let mut found: Vec<Along> = Vec::new();
     for (place, axis) in order.iter().enumerate() {

@@ -5,23 +5,20 @@ use netcdf_reader::cf::time::{CfCalendar, parse_time_units};
 use super::contents::{Array, Contents, Habit};
 use super::roles::{self, leaf, parent};
 use super::scope::{Scope, Sibling};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::settings::TimeAxis;
 use crate::source::Timing;
 use crate::text::{counted, number};
 
 /// The axis that its dimension's name or attributes mark as time.
 pub fn marked_axis(contents: &Contents, array: &Array) -> Option<usize> {
-    let find = |test: &dyn Fn(&str) -> bool| {
-        (0..array.shape.len()).find(|axis| array.dimension(*axis).is_some_and(test))
-    };
-    find(&roles::is_time_name)
-        .or_else(|| {
-            find(&|name| {
-                contents.arrays.iter().any(|scale| scale.name == name && roles::is_marked_time(scale))
-            })
-        })
-        .or_else(|| find(&roles::is_time_dimension))
+    let has_marked_scale =
+        |name: &str| contents.arrays.iter().any(|scale| scale.name == name && roles::is_marked_time(scale));
+    let tests: [&dyn Fn(&str) -> bool; 3] =
+        [&roles::is_time_name, &has_marked_scale, &roles::is_time_dimension];
+    let passing = |test| (0..array.shape.len()).filter(move |axis| array.dimension(*axis).is_some_and(test));
+    // A forecast has one starting time and many steps.
+    tests.into_iter().flat_map(passing).min_by_key(|axis| array.shape[*axis] < 2)
 }
 
 pub fn holds_times(array: &Array) -> bool {
@@ -141,6 +138,8 @@ pub struct Clock {
     pub epoch: Option<f64>,
     /// Where the times or the step came from.
     pub origin: Option<String>,
+    /// Why the file's times were not taken.
+    pub fault: Option<String>,
 }
 
 /// Finds the times of the data's `frames`, or else their step.
@@ -157,17 +156,18 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock>
             return step(scope);
         }
         let (before, after) = (number(times[frame - 1], 12), number(times[frame], 12));
-        return Err(Error::invalid(format!(
-            "the times in {name} must rise, but frame {} has {before} and frame {frame} has {after}; --times can replace them",
+        let fault = format!(
+            "the times in {name} do not rise: frame {} has {before} and frame {frame} has {after}",
             frame - 1
-        )));
+        );
+        return Ok(Clock { fault: Some(fault), ..Clock::default() });
     }
     let units = array.and_then(|array| array.attributes.unit());
     let (unit, factor) = units.map(unit).unzip();
     times.iter_mut().for_each(|time| *time *= factor.unwrap_or(1.0));
     let epoch = array.zip(unit.as_deref()).and_then(|(array, unit)| epoch(array, unit));
     let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit };
-    Ok(Clock { timing, epoch, origin: Some(format!("the times are those of {name}")) })
+    Ok(Clock { timing, epoch, origin: Some(format!("the times are those of {name}")), fault: None })
 }
 
 /// The name of what holds a time for each frame, its array if it is one, and the times.
@@ -228,7 +228,8 @@ fn step(scope: &Scope) -> Result<Clock> {
             let (unit, factor) = if rate { Some("s") } else { units }.map(unit).unzip();
             let step = if rate { 1.0 / value } else { value * factor.unwrap_or(1.0) };
             let origin = Some(format!("the time step comes from {name} = {}", number(value, 6)));
-            return Ok(Clock { timing: Timing { times: None, step: Some(step), unit }, epoch: None, origin });
+            let timing = Timing { times: None, step: Some(step), unit };
+            return Ok(Clock { timing, origin, ..Clock::default() });
         }
     }
     Ok(Clock::default())

@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = &[
     ("packed.nc", ""),
     ("color/f0.png", ""),
     ("bmp/f0.bmp", ""),
+    ("frame.jpg", ""),
 ];
 
 /// The values in a changed copy of a fixture, up to a few of them.

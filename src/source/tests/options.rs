@@ -33,8 +33,8 @@ fn the_reason_for_the_time_axis_is_given() {
 #[test]
 fn vectors_become_channels_and_positions_scatter_points() {
     let source = open("vectors.npz", "");
-    assert_eq!(source.layout().names(), ["a", "b"]);
-    assert!(values(&*source, 0).iter().enumerate().all(|(i, v)| (v - wave(i / 2, 0, i % 2)).abs() < 1e-12));
+    assert_eq!(source.layout().names(), ["s0", "s1", "s2", "s3"]);
+    assert!(values(&*source, 0).iter().enumerate().all(|(i, v)| (v - wave(i / 4, 0, i % 4)).abs() < 1e-12));
     let Geometry::Scattered { x, y } = open("scattered.npz", "").layout().geometry.clone() else { panic!() };
     assert_eq!((x[8], y[8]), (0.5, 1.5));
 }
@@ -64,10 +64,19 @@ fn each_input_is_a_run() {
 }
 
 #[test]
+fn times_that_do_not_rise_are_set_aside_with_the_reason() {
+    for (names, cause) in
+        [("repeated.npz", "frame 4 has 1 and frame 5 has 1"), ("classic.nc packed.nc", "--runs")]
+    {
+        let layout = open(names, "").layout().clone();
+        assert!(layout.timing.times.is_none() && layout.bad_times.unwrap().contains(cause));
+    }
+}
+
+#[test]
 fn refusals_name_the_cause() {
     for (names, options, cause) in [
         ("pickled.npy", "", "pickled Python objects"),
-        ("repeated.npz", "", "frame 4 has 1 and frame 5 has 1"),
         ("two.npz", "var=w", "there is no variable w; the file holds u, v, t, heater"),
         ("two.npz", "var=u,t", "u has 8x5x7 and t has 8"),
         ("two.npz", "var=u weights=t", "the weights t (8) do not match a frame (5x7)"),
@@ -75,7 +84,6 @@ fn refusals_name_the_cause() {
         ("matrix.npy", "shape=6x6", "--shape 6x6 does not fit"),
         ("npy/f0.npy plain.npy", "", "frames differ in size"),
         ("bmp/f0.bmp png16/f0.png", "", "frames differ in depth"),
-        ("classic.nc packed.nc", "", "pass --runs"),
         ("plain.npy v5.mat", "", "its format is not that of"),
         ("plain.npy fortran-big.npy", "runs=on", "Fortran order"),
         ("missing.npy", "", "no such file"),

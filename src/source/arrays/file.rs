@@ -9,7 +9,7 @@ use super::time::{self, Clock};
 use super::{extras, select, space};
 use crate::error::{Error, Result};
 use crate::source::frame::COLORS;
-use crate::source::{Geometry, Layout, Request, Variable, names};
+use crate::source::{Geometry, Layout, Request, Variable, names, shape_text};
 use crate::text::counted;
 
 /// Arrays of one frame that are no larger than this are copied, which saves a system call on every read.
@@ -92,17 +92,19 @@ pub fn first(
 pub fn further(path: &Path, contents: &Contents, request: &Request, plan: &Plan) -> Result<Frames> {
     let entries = select::entries(contents);
     // Some programs put the number of the frame into the name of its array.
+    let pattern = |name: &str| names::Numbered::new(name, true).pattern;
+    let renumbered = |name: &String| {
+        let mut alike = entries.iter().filter(|entry| pattern(&entry.name) == pattern(name));
+        alike.next().filter(|_| alike.next().is_none()).map_or(name, |only| &only.name).clone()
+    };
     let chosen =
-        select::choose(path, contents, &entries, &plan.names).or_else(|error| match &entries[..] {
-            [_] => select::choose(path, contents, &entries, &request.read.variables.0),
-            _ => Err(error),
-        })?;
+        select::choose(path, contents, &entries, &plan.names.iter().map(renumbered).collect::<Vec<_>>())?;
     let scope = Scope { contents, entries: &entries, chosen: &chosen, request };
     let (shape, complex) = frame(&scope, plan.axes.time);
     if shape != plan.frame.0
         || scope.data().shape.len() != shape.len() + usize::from(plan.axes.time.is_some())
     {
-        let (this, first) = (crate::source::shape_text(&shape), crate::source::shape_text(&plan.frame.0));
+        let (this, first) = (shape_text(&shape), shape_text(&plan.frame.0));
         return Err(Error::invalid(format!(
             "frames differ in size: this one has {this}, but the first frame has {first}"
         )));

@@ -78,7 +78,7 @@ pub fn geometry(scope: &Scope, axes: &Axes, choices: &mut Vec<String>) -> Result
     match positions(scope, &order)? {
         Some(found) => {
             let names: Vec<&str> = found.iter().map(|along| along.array.name.as_str()).collect();
-            choices.push(format!("the coordinates are those of {}", names.join(" and ")));
+            choices.push(format!("the coordinates are read from {}", names.join(" and ")));
             let strides = |grid: &Grid| grid.axes.iter().map(|axis| axis.stride).collect::<Vec<_>>();
             let stored = strides(&grid);
             grid.axes = orient(grid.axes, found);

@@ -152,7 +152,7 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock>
         .find(|frame| times[*frame].partial_cmp(&times[frame - 1]).is_none_or(|order| order.is_le()))
     {
         // A capital T that does not rise is a temperature.
-        if leaf(&name) == "T" {
+        if array.is_some_and(|array| leaf(&array.name) == "T") {
             return step(scope);
         }
         let (before, after) = (number(times[frame - 1], 12), number(times[frame], 12));
@@ -167,7 +167,7 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock>
     times.iter_mut().for_each(|time| *time *= factor.unwrap_or(1.0));
     let epoch = array.zip(unit.as_deref()).and_then(|(array, unit)| epoch(array, unit));
     let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit };
-    Ok(Clock { timing, epoch, origin: Some(format!("the times are those of {name}")), fault: None })
+    Ok(Clock { timing, epoch, origin: Some(format!("the times are read from {name}")), fault: None })
 }
 
 /// The name of what holds a time for each frame, its array if it is one, and the times.
@@ -181,7 +181,7 @@ fn times<'a>(
     let list: Option<Sibling> =
         axis.and_then(|axis| scope.scale(axis)).or_else(|| scope.siblings(is_list).first().copied());
     if let Some((index, array)) = list {
-        return Ok(Some((array.name.clone(), Some(array), scope.values(index)?)));
+        return Ok(Some((format!("the array {}", array.name), Some(array), scope.values(index)?)));
     }
     if axis.is_some() {
         return Ok(None);
@@ -197,7 +197,7 @@ fn times<'a>(
     });
     if let Some(series) = series {
         return Ok(Some((
-            series.name.clone(),
+            format!("the arrays {}", series.name),
             Some(series.first(contents)),
             scope.values_of(&series.members)?.concat(),
         )));

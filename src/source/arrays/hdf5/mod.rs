@@ -42,7 +42,14 @@ pub fn list(path: &Path, request: &Request) -> Result<Contents> {
         let mut found =
             Found { file: &file, matlab, arrays: Vec::new(), stored: Vec::new(), skipped: Vec::new() };
         let inside_matlab = |name: &&String| matlab && name.trim_start_matches('/').starts_with('#');
-        for name in file.dataset_names().map_err(damaged)?.iter().filter(|name| !inside_matlab(name)) {
+        let mut names = file.dataset_names().map_err(damaged)?;
+        // Links are followed only if asked for by name: a dataset would be listed twice, or lie in another file.
+        for link in request.read.variables.0.iter().map(|name| name.trim_start_matches('/')) {
+            if !names.iter().any(|name| name.trim_start_matches('/') == link) && file.dataset(link).is_ok() {
+                names.push(link.into());
+            }
+        }
+        for name in names.iter().filter(|name| !inside_matlab(name)) {
             request.progress.check()?;
             let shown = name.trim_start_matches('/');
             found.dataset(name, if matlab { shown.replace('/', ".") } else { shown.into() }, 0)?;

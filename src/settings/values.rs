@@ -45,6 +45,8 @@ macro_rules! keywords {
 }
 
 keywords!(TimeAxis { Auto "auto", First "first", Last "last" });
+keywords!(Decimal { Auto "auto", Point "point", Comma "comma" });
+keywords!(DateOrder { Auto "auto", DayFirst "dmy", MonthFirst "mdy" });
 keywords!(ColorSpace { Rgb "rgb", Hsv "hsv", Gray "gray" });
 keywords!(Channels { Auto "auto", Separate "separate", Joint "joint" });
 keywords!(Amplitudes { Optimal "optimal", First "first" });
@@ -175,6 +177,31 @@ pub struct NonNegative(pub f64);
 value!(NonNegative, "a number from 0", |text| f64::parse(text).ok().filter(|x| *x >= 0.0).map(Self), |x| x
     .0
     .show());
+
+/// The line of a text file that names its columns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Header {
+    #[default]
+    Auto,
+    None,
+    /// From 1.
+    Line(usize),
+}
+
+value!(
+    Header,
+    "auto, none, or a line number from 1",
+    |text| match text {
+        "auto" => Some(Self::Auto),
+        "none" => Some(Self::None),
+        _ => Count::parse(text).ok().map(|line| Self::Line(line.0)),
+    },
+    |header| match header {
+        Self::Auto => "auto".into(),
+        Self::None => "none".into(),
+        Self::Line(line) => line.show(),
+    }
+);
 
 /// The number of stacked copies; `None` chooses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

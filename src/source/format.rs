@@ -27,6 +27,7 @@ const FORMATS: &[(&[&str], Reader)] = &[
     (&["h5", "hdf5", "hdf", "he5", "nxs"], Reader::Arrays(arrays::hdf5::list)),
     (&["nc", "nc3", "nc4", "cdf", "netcdf"], Reader::Arrays(arrays::netcdf::list)),
     (&["png", "jpg", "jpeg", "bmp", "pgm", "ppm", "pbm", "pnm"], Reader::Picture(super::picture::decode)),
+    (&["csv", "tsv", "txt", "dat", "vec", "asc", "tab", "out"], Reader::Files(super::text::open)),
 ];
 
 pub fn extension(path: &Path) -> String {

@@ -19,6 +19,7 @@ mod store;
 mod strided;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::ops::Range;
 use std::sync::Arc;

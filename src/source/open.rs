@@ -41,7 +41,9 @@ fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
     } else {
         open_run(inputs, request)?
     };
-    Ok(source)
+    let mut layout = source.layout().clone();
+    super::text::attached::apply(&mut layout, request)?;
+    Ok(relabel(source, layout))
 }
 
 /// Opens a sample, a file, a folder or several frame files.

@@ -1,0 +1,257 @@
+//! Finds the time of each row, and the columns that only say when or which a row is.
+
+use super::date::{self, DAY, Doubt, Stamp};
+use super::dialect::Content;
+use super::names::{self, Role};
+use super::spacing::{distinct, is_counting, is_even, is_monotone};
+use super::table::Table;
+use crate::error::{Error, Result};
+use crate::settings::{DateOrder, Read};
+use crate::source::Timing;
+use crate::text::number;
+
+#[derive(Default)]
+pub struct Clock {
+    /// The times are in the order of the rows.
+    pub timing: Timing,
+    /// The columns that are not data, the one that gave the times first.
+    pub columns: Vec<usize>,
+    pub choice: Option<String>,
+    pub origin: Option<Origin>,
+}
+
+/// What times that come from dates are counted from and in, both in seconds.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// From 1970.
+    pub seconds: f64,
+    pub unit: f64,
+}
+
+/// `wanted` are columns that the user asked for as data.
+pub fn find(table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
+    let mut clock = match read.time_column.0.as_deref() {
+        Some("none") => Clock::default(),
+        Some(name) => Clock { choice: None, ..from_column(table, table.find(name)?, read.date_order)? },
+        None => match by_name(table, read.date_order, wanted)? {
+            Some(clock) => clock,
+            None => by_values(table, wanted)?,
+        },
+    };
+    let free = table.those(|column| column.role != Role::Data && !column.name.is_empty() || column.slot == 0);
+    for index in free.into_iter().filter(|index| !wanted.contains(index)) {
+        let column = &table.columns[index];
+        let keeps_time = match (column.content, column.role) {
+            (Content::Number, Role::Time | Role::Calendar(_)) => true,
+            (Content::Number, Role::Index) => is_index(table, index, &table.values(index)?),
+            _ => false,
+        };
+        if keeps_time && !clock.columns.contains(&index) {
+            clock.columns.push(index);
+        }
+    }
+    Ok(clock)
+}
+
+/// Whether a column that may count the rows does so, or counts the frames of a long table.
+fn is_index(table: &Table, column: usize, values: &[f64]) -> bool {
+    let counts = match table.is_named() {
+        true => {
+            is_monotone(values)
+                || (names::counts_frames(&table.columns[column].name) && distinct(values).len() > 2)
+        }
+        false => is_counting(values) && values[0] < values[1],
+    };
+    counts && table.numbers.width > 1 && values.iter().all(|value| value.fract() == 0.0)
+}
+
+/// A column of dates, one named as time, or a calendar spread over several columns.
+pub fn by_name(table: &Table, order: DateOrder, wanted: &[usize]) -> Result<Option<Clock>> {
+    let free = |columns: Vec<usize>| columns.into_iter().find(|column| !wanted.contains(column));
+    let numbers = |role| free(table.those(|column| column.role == role && column.content == Content::Number));
+    let dates = free(table.those(|column| column.content == Content::Date));
+    let calendar = Vec::from_iter((0..6).filter_map(|part| Some((part, numbers(Role::Calendar(part))?))));
+    let timed = table.those(|column| column.role == Role::Time && column.content == Content::Text);
+    let column = match (dates, numbers(Role::Time), &calendar[..]) {
+        // Dates are often rounded to the second, beside an elapsed time that is not.
+        (Some(_), Some(elapsed), _) if is_monotone(&table.values(elapsed)?) => elapsed,
+        (Some(column), ..) | (_, Some(column), _) | (_, _, &[(_, column)]) => column,
+        (_, _, [_, _, ..]) => return from_calendar(table, &calendar).map(Some),
+        _ => match timed.first() {
+            Some(column) => *column,
+            None => return Ok(None),
+        },
+    };
+    from_column(table, column, order).map(Some)
+}
+
+/// A first column that steps evenly is time, whatever it is called.
+fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
+    let numbers = table.those(|column| column.content == Content::Number);
+    let mut index = None;
+    for column in
+        table.those(|column| column.content == Content::Number && names::counts_frames(&column.name))
+    {
+        let values = table.values(column)?;
+        if index.is_none() && !wanted.contains(&column) && is_index(table, column, &values) {
+            index = Some((column, values));
+        }
+    }
+    let named = numbers.iter().skip(2).filter(|column| table.columns[**column].name == "T");
+    for (place, &column) in numbers.iter().take(2).chain(named).enumerate() {
+        let (values, name) = (table.values(column)?, &table.columns[column].name);
+        let is_last_data = numbers.len() == 1 + usize::from(index.is_some());
+        // In a field that drifts as a whole, the next column looks the same.
+        let alone = |test: fn(&[f64]) -> bool| -> Result<bool> {
+            Ok(!numbers
+                .get(place + 1)
+                .map(|next| table.values(*next))
+                .transpose()?
+                .is_some_and(|next| test(&next)))
+        };
+        let counter = index.as_ref().map(|(column, _)| *column);
+        let leads = place == usize::from(counter == numbers.first().copied());
+        if wanted.contains(&column) || counter == Some(column) || is_last_data || !(leads || name == "T") {
+            continue;
+        }
+        if leads
+            && table.columns[column].role == Role::Index
+            && is_index(table, column, &values)
+            && index.is_none()
+        {
+            index = Some((column, values));
+        } else if is_monotone(&values)
+            && is_even(&values)
+            && (values[0] < values[1] || name == "T")
+            && alone(is_even)?
+        {
+            let mut clock = from_column(table, column, DateOrder::Auto)?;
+            clock.choice = Some(format!(
+                "time is {}, which steps evenly (or else --time-column none)",
+                table.title(column)
+            ));
+            return Ok(clock);
+        } else if name.is_empty() && index.is_none() && looks_like_times(&values) && alone(is_monotone)? {
+            let cause = format!(
+                "rises unevenly, so it could be time (--time-column {}) or data (--time-column none)",
+                column + 1
+            );
+            return Err(Error::invalid(format!("{} {cause}", table.title(column))));
+        }
+    }
+    let Some((column, values)) = index else { return Ok(Clock::default()) };
+    let counts = format!("{} counts the rows, and is not fitted", table.title(column));
+    let (timing, choice) = match is_counting(&values) && values[0] < values[1] {
+        true => (Timing::default(), counts),
+        false => {
+            (Timing { times: Some(values), ..Timing::default() }, format!("time is {}", table.title(column)))
+        }
+    };
+    Ok(Clock { timing, columns: vec![column], choice: Some(choice), origin: None })
+}
+
+fn looks_like_times(values: &[f64]) -> bool {
+    let falls = values.is_sorted_by(|a, b| a > b) && is_even(values);
+    values.len() > 4 && values[0] != values[values.len() - 1] && (values.is_sorted() || falls)
+}
+
+/// The times that one column gives.
+pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Clock> {
+    let column = &table.columns[index];
+    let clock = match column.content {
+        Content::Date => {
+            let other = |dated: bool| table.stamps.iter().find(|stamps| stamps[0].has_date() == dated);
+            let own = &table.stamps[column.slot];
+            let midnights = |dates: &[Stamp]| dates.iter().all(Stamp::is_midnight);
+            let pair =
+                if own[0].has_date() { Some(own).zip(other(false)) } else { other(true).zip(Some(own)) };
+            let joined = pair.filter(|(dates, _)| midnights(dates));
+            let joined: Option<Vec<Stamp>> =
+                joined.map(|(dates, clocks)| dates.iter().zip(clocks).map(|(d, c)| d.at(*c)).collect());
+            from_stamps(joined.as_ref().unwrap_or(own), order, |row| format!("line {}", table.lines[row]))?
+        }
+        Content::Text => {
+            let labels = &table.labels[column.slot];
+            let cell = super::cells::shown(&labels.distinct[0]);
+            let cause =
+                format!("{cell} is not a number, a date or a time; to count rows, pass --time-column none");
+            return Err(table.fault(0, cause));
+        }
+        _ => {
+            let times = table.complete(index)?;
+            let dated = column.name.to_lowercase().starts_with("dat");
+            let compact =
+                |day: &f64| Stamp::new(*day as i32 / 10_000, *day as i32 / 100 % 100, *day as i32 % 100, 0.0);
+            let days =
+                times.iter().map(|day| compact(day).filter(|_| dated && *day > 1e7 && day.fract() == 0.0));
+            match days.collect::<Option<Vec<_>>>() {
+                Some(stamps) => from_stamps(&stamps, order, |_| String::new())?,
+                None => {
+                    let stated = column.unit.as_deref().map(|unit| names::time_unit(unit).unwrap_or(unit));
+                    // Spreadsheets count days from 1900.
+                    let serial = (dated && (1e4..1e5).contains(&times[0])).then_some("days");
+                    let unit = stated.or(names::time_unit_in(&column.name)).or(serial).map(Into::into);
+                    Clock { timing: Timing { times: Some(times), step: None, unit }, ..Clock::default() }
+                }
+            }
+        }
+    };
+    Ok(Clock { columns: vec![index], choice: Some(format!("time is {}", table.title(index))), ..clock })
+}
+
+/// Times from columns such as year, month and day, given with their place in that order.
+fn from_calendar(table: &Table, parts: &[(usize, usize)]) -> Result<Clock> {
+    let mut fields = vec![[2000.0, 1.0, 1.0, 0.0, 0.0, 0.0]; table.rows()];
+    for (part, column) in parts {
+        fields.iter_mut().zip(table.complete(*column)?).for_each(|(field, value)| field[*part] = value);
+    }
+    let monthly = parts.iter().any(|(part, _)| *part == 1);
+    let stamp = |(row, &[year, month, day, hour, minute, second]): (usize, &[f64; 6])| {
+        // Without a month, the day is that of the year.
+        let (day, later) = if monthly { (day, 0.0) } else { (1.0, (day - 1.0) * DAY) };
+        Stamp::new(year as i32, month as i32, day as i32, later + 3600.0 * hour + 60.0 * minute + second)
+            .ok_or_else(|| table.fault(row, "there is no such date"))
+    };
+    let stamps = fields.iter().enumerate().map(stamp).collect::<Result<Vec<_>>>()?;
+    let columns: Vec<usize> = parts.iter().map(|(_, column)| *column).collect();
+    let choice = Some(format!("time is made of the columns {}", table.list(&columns)));
+    Ok(Clock { columns, choice, ..from_stamps(&stamps, DateOrder::Auto, |_| String::new())? })
+}
+
+/// Times from the earliest stamp, in a unit that suits their step. `place` says where each stands.
+pub fn from_stamps(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> String) -> Result<Clock> {
+    let (first, seconds) = date::elapsed(stamps, order).map_err(|doubt| {
+        Error::invalid(match doubt {
+            Doubt::Order(row) => {
+                let [day_first, month_first] = stamps[row].readings();
+                format!("{}: the date is {day_first} with --date-order dmy, and {month_first} with --date-order mdy", place(row))
+            }
+            Doubt::Date(row) => format!("{}: the date is not written like the others, or as --date-order says", place(row)),
+        })
+    })?;
+    let steps = seconds.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|step| *step > 0.0);
+    let (step, start) = (steps.fold(f64::INFINITY, f64::min), seconds.iter().copied().fold(0.0, f64::min));
+    let units = [("days", DAY), ("hours", 3600.0), ("minutes", 60.0)];
+    let (unit, size) = units.into_iter().find(|(_, size)| step >= 0.9 * size).unwrap_or(("s", 1.0));
+    let times = seconds.iter().map(|time| (time - start) / size).collect();
+    let timing = Timing { times: Some(times), step: None, unit: Some(unit.into()) };
+    Ok(Clock { timing, origin: Some(Origin { seconds: first + start, unit: size }), ..Clock::default() })
+}
+
+/// Fails unless the times rise, or else fall throughout. `place` says where each stands.
+pub fn check_order(times: &[f64], place: impl Fn(usize) -> String) -> Result<()> {
+    let falling = 2 * times.windows(2).filter(|pair| pair[1] < pair[0]).count() >= times.len();
+    let Some(at) = times.windows(2).position(|pair| pair[0] == pair[1] || (pair[1] < pair[0]) != falling)
+    else {
+        return Ok(());
+    };
+    let (time, before) = (number(times[at + 1], 12), place(at));
+    Err(Error::invalid(match times[at] == times[at + 1] {
+        true => format!("{}: the time ({time}) repeats that of {before}", place(at + 1)),
+        false => format!(
+            "{}: the time ({time}) is out of order after {before} ({})",
+            place(at + 1),
+            number(times[at], 12)
+        ),
+    }))
+}

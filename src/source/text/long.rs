@@ -1,0 +1,156 @@
+//! One long table, with a row for each time and location.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use super::clock::{self, Clock};
+use super::dialect::Content;
+use super::names::Role;
+use super::places::{self, Places};
+use super::spacing::{distinct, ranks};
+use super::table::Table;
+use super::{fields, inputs};
+use crate::error::{Error, Result};
+use crate::settings::{DateOrder, Read};
+use crate::source::{Controls, Geometry, InMemory, Layout, Source, Timing};
+use crate::text::{counted, number, printable};
+
+/// The columns of a long table that say where each row was measured.
+pub enum Key {
+    Coordinates(Vec<usize>),
+    Label(usize),
+}
+
+impl Key {
+    /// The key of a table whose times repeat, if it has one.
+    pub fn find(table: &Table, clock: &Clock) -> Result<Option<Self>> {
+        let Some(times) = clock.timing.times.as_ref().filter(|times| !super::spacing::is_monotone(times))
+        else {
+            return Ok(None);
+        };
+        let levels = distinct(times);
+        if 3 * levels.len() > 2 * table.rows() {
+            return Ok(None);
+        }
+        let frames = ranks(times, &levels);
+        // Data named x and y, with times that were rounded, takes a new value in nearly every row.
+        let recurs =
+            |column: usize| Ok::<_, Error>(3 * distinct(&table.values(column)?).len() <= 2 * table.rows());
+        let coordinates = table.coordinates();
+        if !coordinates.is_empty() && recurs(coordinates[0])? {
+            return Ok(Some(Self::Coordinates(coordinates)));
+        }
+        let mut columns = table.those(|column| column.content != Content::Date);
+        columns.retain(|column| !clock.columns.contains(column));
+        columns.sort_by_key(|column| {
+            (table.columns[*column].role != Role::Location, table.columns[*column].content != Content::Text)
+        });
+        let mut named = None;
+        for column in columns.into_iter().take(8) {
+            let values = table.values(column)?;
+            let places = distinct(&values);
+            let cells = places.len().saturating_mul(levels.len());
+            if cells <= 2 * table.rows() && values.iter().all(|value| value.is_finite()) {
+                let cell = |(place, frame): (usize, &usize)| frame * places.len() + place;
+                let filled: Vec<usize> = ranks(&values, &places).into_iter().zip(&frames).map(cell).collect();
+                if places::repeated(&filled, cells).is_none() {
+                    let is_label = table.columns[column].content == Content::Text || places.len() <= 8;
+                    return Ok(Some(if is_label {
+                        Self::Label(column)
+                    } else {
+                        Self::Coordinates(vec![column])
+                    }));
+                }
+            }
+            // Reading by it will point to the rows that clash.
+            named = named.or((table.columns[column].role == Role::Location).then_some(Self::Label(column)));
+        }
+        Ok(named)
+    }
+
+    /// Without a header: time and then coordinates, which fill a grid, and then values.
+    pub fn unnamed(table: &Table) -> Result<Option<(Clock, Self)>> {
+        let width = table.columns.len();
+        if table.is_named() || table.numbers.width != width || width > 8 {
+            return Ok(None);
+        }
+        // Two such columns before several values are the x and y of a single vector field.
+        for keys in [3, 2].into_iter().filter(|keys| *keys < width && (*keys == 3 || width == 3)) {
+            let columns: Vec<usize> = (0..keys).collect();
+            if fields::coordinates(table, &columns).is_ok_and(|columns| places::fill_a_grid(&columns)) {
+                return Ok(Some((
+                    clock::from_column(table, 0, DateOrder::Auto)?,
+                    Self::Coordinates(columns[1..].into()),
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn columns(&self) -> &[usize] {
+        match self {
+            Self::Coordinates(columns) => columns,
+            Self::Label(column) => std::slice::from_ref(column),
+        }
+    }
+
+    fn places(&self, table: &Table) -> Result<Places> {
+        let column = match self {
+            Self::Coordinates(columns) => return Ok(Places::new(&fields::coordinates(table, columns)?)),
+            Self::Label(column) => *column,
+        };
+        let values = table.complete(column)?;
+        let levels = distinct(&values);
+        let name = |level: &f64| match table.columns[column].content {
+            Content::Text => printable(&table.labels[table.columns[column].slot].distinct[*level as usize]),
+            _ => number(*level, 12),
+        };
+        let geometry = Geometry::Channels(levels.iter().map(name).collect());
+        Ok(Places { geometry, points: ranks(&values, &levels), warning: None })
+    }
+}
+
+pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) -> Result<Arc<dyn Source>> {
+    let row_times = clock.timing.times.unwrap_or_default();
+    let times = distinct(&row_times);
+    let Places { geometry, points, warning } = key.places(table)?;
+    let (count, frames) = (geometry.points(), ranks(&row_times, &times));
+    let cells = count.saturating_mul(times.len());
+    if cells > 4 * table.rows() {
+        let (times, places) = (counted(times.len(), "time"), counted(count, "location"));
+        return Err(Error::invalid(format!(
+            "the table has {times} and {places}, but most pairs of them have no row"
+        )));
+    }
+    let places: Vec<usize> = frames.iter().zip(&points).map(|(frame, point)| frame * count + point).collect();
+    if let Some((first, second)) = places::repeated(&places, cells) {
+        return Err(
+            table.fault(second, format!("the time and location repeat those of line {}", table.lines[first]))
+        );
+    }
+
+    let controls = inputs::control_columns(table, read)?;
+    let columns = fields::choose(table, &[&clock.columns, key.columns(), &controls].concat(), path, read)?;
+    let variables = columns.iter().map(|column| fields::variable(table, *column)).collect();
+    let mut layout = Layout::new("long text table", variables, geometry, times.len());
+    let (invalid, sign) = fields::invalid_rows(table)?;
+    layout.choices = table.choices.iter().cloned().chain(clock.choice).chain(sign).collect();
+    layout
+        .choices
+        .push(format!("times repeat, so each row is one location, given by {}", table.list(key.columns())));
+    layout.warnings.extend(warning);
+    layout.weights = inputs::weights(table, read, &points, count)?;
+    layout.controls = inputs::controls(table, &controls, false)?.map(|all| {
+        let mut values = DMatrix::zeros(all.names.len(), times.len());
+        frames.iter().enumerate().for_each(|(row, frame)| values.set_column(*frame, &all.values.column(row)));
+        Controls { values, ..all }
+    });
+    let matrix = |column: &usize| {
+        Ok(DMatrix::from_vec(count, times.len(), fields::spread(table, *column, &places, &invalid, cells)?))
+    };
+    let values = columns.iter().map(matrix).collect::<Result<_>>()?;
+    layout.timing = Timing { times: Some(times), ..clock.timing };
+    Ok(Arc::new(InMemory { layout, values }))
+}

@@ -1,0 +1,155 @@
+//! Text files: one table, one long table, or a matrix or a point table for each frame.
+//!
+//! [`table`] reads any of them into typed columns, with the help of [`head`] and [`rows`]. This file
+//! then tells the four kinds apart.
+
+pub mod attached;
+mod blocks;
+mod cells;
+mod clock;
+mod date;
+mod dialect;
+mod fields;
+mod head;
+mod header;
+mod inputs;
+mod long;
+mod matrix;
+mod names;
+mod number;
+mod numbers;
+mod places;
+mod points;
+mod rows;
+mod series;
+mod spacing;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::long::Key;
+use self::points::Points;
+use self::table::Table;
+use super::bytes::Room;
+use super::chain::{self, Link};
+use super::{Layout, Request, Source, in_file, relabel};
+use crate::error::{Error, Result};
+use crate::settings::{Read, TimeAxis};
+
+/// Opens one table, the parts of one table, or a table for each frame.
+pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    let (path, read) = (&paths[0], request.read);
+    let opened = if paths.len() == 1 {
+        Table::read(path, request).and_then(|table| one_table(table, paths, request))
+    } else {
+        let (first, second) = (small_table(path, request)?, small_table(&paths[1], request)?);
+        let keys = points::position_columns(&first, Some(&second));
+        let times = |table: &Table| {
+            Ok::<_, Error>(clock::by_name(table, read.date_order, &[])?.and_then(|clock| clock.timing.times))
+        };
+        let spans_time =
+            times(&first).is_ok_and(|times| times.is_some_and(|times| times.first() != times.last()));
+        if spans_time {
+            parts(paths, request)
+        } else if keys.is_empty() {
+            matrices(&first, paths, request)
+        } else {
+            point_tables(first, keys, paths, request)
+        }
+    };
+    opened.map_err(|error| in_file(path, error))
+}
+
+/// Reads a table that is needed only briefly, and so takes none of the room for frames.
+fn small_table(path: &Path, request: &Request) -> Result<Table> {
+    Table::read(
+        path,
+        &Request { progress: &request.progress.quiet(), room: &Room::new(u64::MAX), ..*request },
+    )
+}
+
+fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    let read = request.read;
+    let automatic = read.time_axis == TimeAxis::Auto && read.time_column.0.is_none();
+    if read.time_axis == TimeAxis::Last || (automatic && series::has_time_across(&table)) {
+        return series::by_columns(table, read);
+    }
+    if automatic && let Some((clock, key)) = Key::unnamed(&table)? {
+        return long::open(&table, clock, &key, &paths[0], read);
+    }
+    if automatic && !is_timed(&table, read) {
+        let keys = points::position_columns(&table, None);
+        if !keys.is_empty() {
+            return point_tables(table, keys, paths, request);
+        }
+    }
+    let wanted = table.find_all(&read.variables.0)?;
+    let clock = clock::find(&table, read, &wanted)?;
+    match Key::find(&table, &clock)? {
+        Some(key) => long::open(&table, clock, &key, &paths[0], read),
+        None => series::by_rows(table, clock, wanted, read),
+    }
+}
+
+/// Whether a column is named as time, or is an index that repeats as the frame number of a long table does.
+fn is_timed(table: &Table, read: &Read) -> bool {
+    let counts_frames = |column: &head::Column| names::counts_frames(&column.name);
+    !matches!(clock::by_name(table, read.date_order, &[]), Ok(None))
+        || table.columns.iter().any(counts_frames)
+}
+
+/// Tables that follow each other in time, as a logger writes one for each day.
+fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    let (mut sources, mut origin) = (Vec::new(), None);
+    for path in paths {
+        let table = Table::read(path, request)?;
+        let clock =
+            clock::by_name(&table, request.read.date_order, &[]).map_err(|error| in_file(path, error))?;
+        let source =
+            one_table(table, std::slice::from_ref(path), request).map_err(|error| in_file(path, error))?;
+        let mut layout = source.layout().clone();
+        // Dates are counted from the start of their own file, in a unit that suits it.
+        if let Some(own) = clock.and_then(|clock| clock.origin) {
+            let (first, unit) = origin.get_or_insert((own, layout.timing.unit.clone()));
+            let convert =
+                |time: &mut f64| *time = (*time * own.unit + (own.seconds - first.seconds)) / first.unit;
+            layout.timing.times.iter_mut().flatten().for_each(convert);
+            layout.timing.unit.clone_from(unit);
+        }
+        sources.push(relabel(source, layout));
+    }
+    chain::join(sources, paths, Link::Continued)
+}
+
+fn matrices(first: &Table, paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+    if !request.read.variables.0.is_empty() {
+        return Err(Error::invalid(
+            "each file is one matrix, with no columns of positions, so --var picks nothing",
+        ));
+    }
+    let row_labels = matrix::has_row_labels(first)?;
+    super::series::open(paths, request, |path| {
+        matrix::frame(&small_table(path, request)?, row_labels, request.read)
+            .map_err(|error| in_file(path, error))
+    })
+}
+
+fn point_tables(
+    mut first: Table,
+    keys: Vec<usize>,
+    paths: &[PathBuf],
+    request: &Request,
+) -> Result<Arc<dyn Source>> {
+    let points = Points::new(&mut first, keys, &paths[0], request.read)?;
+    let source = super::series::open(paths, request, |path| {
+        points.frame(&mut small_table(path, request)?, request.read).map_err(|error| in_file(path, error))
+    })?;
+    let Layout { frames, timing, warnings, choices, .. } = source.layout().clone();
+    let mut layout = Layout { frames, timing, ..points.layout().clone() };
+    layout.warnings.extend(warnings);
+    layout.choices.extend(choices);
+    Ok(relabel(source, layout))
+}

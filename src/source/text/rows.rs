@@ -1,0 +1,131 @@
+//! Parses one block of lines. Blocks do not depend on each other, so threads can share a file.
+
+use super::blocks::{comment, lines};
+use super::cells::shown;
+use super::date::Stamp;
+use super::dialect::Content;
+use super::head::{Head, Line};
+use super::{names, number};
+use crate::settings::Decimal;
+use crate::text::{counted, number as show};
+
+/// What is wrong with a line.
+pub struct Fault {
+    /// From 0, within its block.
+    pub line: usize,
+    pub cause: String,
+}
+
+/// The rows of a block, one after another in each list.
+#[derive(Default)]
+pub struct Rows {
+    /// Values as f64 in this machine's byte order.
+    pub numbers: Vec<u8>,
+    pub stamps: Vec<Stamp>,
+    /// Text cells, each followed by a line feed.
+    pub labels: String,
+    /// The line of each row, from 0.
+    pub lines: Vec<usize>,
+    pub line_count: usize,
+    /// The first of some notes after the last row. They are a footer unless more rows follow.
+    pub footer: Option<Fault>,
+    pub fault: Option<Fault>,
+}
+
+/// Parses the lines of `text` after the first `skip`, up to the first fault.
+pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
+    let mut rows = Rows { numbers: Vec::with_capacity(text.len()), ..Rows::default() };
+    for (index, line) in lines(text).enumerate() {
+        rows.line_count += 1;
+        if index < skip || is_blank(line, head) {
+            continue;
+        }
+        let lengths = (rows.numbers.len(), rows.stamps.len(), rows.labels.len());
+        let Err(cause) = parse_row(line, head, &mut rows) else {
+            rows.lines.push(index);
+            rows.fault = rows.footer.take();
+            if rows.fault.is_some() {
+                break;
+            }
+            continue;
+        };
+        rows.numbers.truncate(lengths.0);
+        rows.stamps.truncate(lengths.1);
+        rows.labels.truncate(lengths.2);
+        if !is_note(line, head) {
+            rows.fault = Some(Fault { line: index, cause });
+            break;
+        }
+        rows.footer.get_or_insert(Fault { line: index, cause });
+    }
+    rows.numbers.shrink_to_fit();
+    rows
+}
+
+fn is_blank(line: &str, head: &Head) -> bool {
+    if line.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+        return false;
+    }
+    // pandas writes a missing value of a single column as a pair of quotes.
+    let quoted_gap = head.columns.len() == 1 && line == "\"\"";
+    comment(line).is_some() || (!quoted_gap && head.separator.split(line).all(str::is_empty))
+}
+
+fn parse_row(line: &str, head: &Head, rows: &mut Rows) -> Result<(), String> {
+    let mut cells = head.separator.split(line);
+    let ragged = || {
+        let count = head.separator.split(line).count();
+        format!(": {}, but the other rows have {}", counted(count, "cell"), head.columns.len())
+    };
+    let plain = head.decimal == Decimal::Point;
+    for (index, column) in head.columns.iter().enumerate() {
+        if plain
+            && column.content == Content::Number
+            && let Some(value) = cells.plain_number()
+        {
+            rows.numbers.extend_from_slice(&value.to_ne_bytes());
+            continue;
+        }
+        let cell = cells.next().ok_or_else(ragged)?;
+        let place = |cause: String| match column.name.as_str() {
+            "" => format!(", column {}: {} {cause}", index + 1, shown(cell)),
+            name => format!(", column {}: {} {cause}", shown(name), shown(cell)),
+        };
+        match column.content {
+            Content::Date => {
+                rows.stamps.push(Stamp::parse(cell).ok_or_else(|| place("is not a date or a time".into()))?);
+            }
+            Content::Text => rows.labels.extend([cell, "\n"]),
+            _ => {
+                let value = number::parse(cell, head.decimal)
+                    .or_else(|| number::is_missing(cell).then_some(f64::NAN));
+                rows.numbers
+                    .extend_from_slice(&value.ok_or_else(|| place(why_no_number(cell)))?.to_ne_bytes());
+            }
+        }
+    }
+    if cells.all(str::is_empty) { Ok(()) } else { Err(ragged()) }
+}
+
+fn why_no_number(cell: &str) -> String {
+    match number::readings(cell) {
+        [Some(point), Some(comma)] => {
+            format!("is {} with --decimal point, and {} with --decimal comma", show(point, 9), show(comma, 9))
+        }
+        [Some(_), None] => "is a number only with --decimal point".into(),
+        [None, Some(_)] => "is a number only with --decimal comma".into(),
+        [None, None] => "is not a number".into(),
+    }
+}
+
+/// Whether a line that is no row is a remark or a row of totals, rather than a damaged row.
+fn is_note(line: &str, head: &Head) -> bool {
+    let line = Line::new(0, head.separator.split(line).collect());
+    let first = line.cells.iter().position(|cell| !cell.is_empty()).unwrap_or_default();
+    let Some(key) = line.cells.get(first) else { return true };
+    let worded = line.contents[first] == Content::Text && !key.starts_with(|c: char| c.is_ascii_digit());
+    let worded = worded && (key.len() > 2 || key.starts_with(char::is_alphabetic));
+    let other_width = line.filled() != head.columns.len() && head.columns[0].content != Content::Text;
+    line.cells.iter().any(|cell| names::is_summary(cell))
+        || worded && (key.ends_with(':') || other_width || !line.contents.contains(&Content::Number))
+}

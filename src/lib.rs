@@ -1,14 +1,25 @@
 //! Dynamic mode decomposition on data of any size.
 
+mod analysis;
+mod cli;
+mod clock;
 mod colormap;
 mod error;
 mod export;
-pub mod linalg;
+mod linalg;
+mod methods;
+mod model;
+mod parallel;
 mod progress;
+mod reduce;
+mod report;
 mod settings;
 mod source;
 mod text;
 
+pub use analysis::{Analysis, Errors, Fit, Mode, Study, Sweep, SweepPoint};
+pub use cli::main;
 pub use error::{Error, Result};
+pub use linalg::C64;
 pub use progress::Progress;
 pub use settings::Settings;

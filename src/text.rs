@@ -1,9 +1,13 @@
 //! Numbers and names as people read them.
 
-/// Replaces the characters that a terminal would obey, or that reorder text, with `�`.
+/// Whether a terminal would obey this character, or reorder text because of it.
+pub fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Replaces the characters that a terminal would obey with `�`.
 pub fn printable(text: &str) -> String {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if obeyed(c) { '\u{fffd}' } else { c }).collect()
+    text.chars().map(|c| if is_obeyed(c) { '\u{fffd}' } else { c }).collect()
 }
 
 /// A number to `digits` significant digits, without trailing zeros; `-` if it is not finite.
@@ -33,6 +37,11 @@ pub fn percent(fraction: f64) -> String {
     } else {
         number(fraction, 2)
     }
+}
+
+/// A cosine similarity, whose digits matter only near 1.
+pub fn cosine(value: f64) -> String {
+    if value.is_finite() { format!("{value:.5}") } else { "-".into() }
 }
 
 /// A whole number with a comma between thousands.

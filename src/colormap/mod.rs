@@ -1,12 +1,14 @@
 //! Colour maps: from a value to a colour at each depth of terminal, and back again.
 
 mod bar;
+mod hsv;
 mod palette;
 mod tables;
 mod xterm;
 
 use std::sync::OnceLock;
 
+pub use hsv::{hsv_to_rgb, rgb_to_hsv};
 pub use palette::Palette;
 pub use xterm::{nearest_ansi, nearest_indexed};
 

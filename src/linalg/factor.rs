@@ -44,6 +44,9 @@ fn iteration_threads(rows: usize, columns: usize) -> Par {
 pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
     let (a, scale) = balanced(a.into())?;
     let (m, n) = a.shape();
+    if a.is_empty() {
+        return Ok(Svd { u: DMatrix::zeros(m, 0), sigma: Vec::new(), v: DMatrix::zeros(n, 0) });
+    }
     let (k, threads) = (m.min(n), iteration_threads(m, n));
     let (mut u, mut v, mut sigma) = (DMatrix::zeros(m, k), DMatrix::zeros(n, k), vec![T::zero(); k]);
     let mut scratch =
@@ -93,6 +96,9 @@ pub fn hermitian_eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<f64>, DMatrix<T
 /// conjugates, adjacent, with the positive imaginary part first.
 pub fn eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<C64>, CMatrix)> {
     let (a, scale) = balanced(View::of(a))?;
+    if a.is_empty() {
+        return Ok((Vec::new(), CMatrix::zeros(0, 0)));
+    }
     let solved = if T::COMPLEX { complex_eigen(&a.map(T::to_c64)) } else { real_eigen(&a.map(T::real)) };
     let (values, mut vectors) = solved.map_err(diverged("eigenvalue decomposition"))?;
     for mut vector in vectors.column_iter_mut() {

@@ -9,7 +9,7 @@ mod tall;
 use nalgebra::{DMatrix, DVector};
 
 pub use factor::{Cholesky, Svd, eigen, hermitian_eigen, least_squares, svd};
-pub use product::{View, gram, mul, mul_mixed, mul_parts};
+pub use product::{View, add_product, gram, mul, mul_mixed, mul_parts};
 pub use tall::{Route, Spectrum, Summary};
 
 /// A double-precision complex number.
@@ -49,13 +49,12 @@ impl Scalar for C64 {
     }
 }
 
-/// Σ |x|², in independent lanes so that it vectorises.
+/// Σ |x|².
 pub fn energy<T: Scalar>(values: &[T]) -> f64 {
-    let parts: &[f64] = bytemuck::cast_slice(values);
-    dot(parts, parts)
+    dot(values, values)
 }
 
-/// Re Σ conj(a) b, in independent lanes so that it vectorises.
+/// Re Σ conj(a) b.
 pub fn dot<T: Scalar>(a: &[T], b: &[T]) -> f64 {
     let (a, b): (&[f64], &[f64]) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b));
     let (a, b) = (faer::RowRef::from_slice(a), faer::ColRef::from_slice(b));

@@ -81,10 +81,16 @@ pub fn mul<'a, T: Scalar>(a: impl Into<View<'a, T>>, b: impl Into<View<'a, T>>) 
 
 fn product<T: Scalar>(a: View<T>, b: View<T>) -> DMatrix<T> {
     let mut out = DMatrix::zeros(a.nrows(), b.ncols());
+    add_product(&mut out, a, b);
+    out
+}
+
+/// Adds A B to `sum`.
+pub fn add_product<T: Scalar>(sum: &mut DMatrix<T>, a: View<T>, b: View<T>) {
     let threads = parallelism(a.nrows() * a.ncols() * b.ncols());
     matmul_with_conj(
-        writable(&mut out),
-        Accum::Replace,
+        writable(sum),
+        Accum::Add,
         a.values,
         a.conjugate,
         b.values,
@@ -92,7 +98,6 @@ fn product<T: Scalar>(a: View<T>, b: View<T>) -> DMatrix<T> {
         T::one(),
         threads,
     );
-    out
 }
 
 /// A B for a complex B, at the cost of two real products where A is real.

@@ -1,0 +1,209 @@
+//! The automatic rank and delays. docs/defaults.md explains the rules.
+//!
+//! Three relative errors decide: e of an exact DMD fit, p of the best approximation of the same
+//! rank, and f of the temporal mean. g = √(e² − p²) is the part that the dynamics miss.
+
+use super::SingularValues;
+use super::subject::Subject;
+use crate::error::Result;
+use crate::methods::{EXACT, Recipe};
+use crate::progress::Progress;
+use crate::text::percent;
+
+/// Data of a higher numerical rank is not tried for an exact fit.
+const LARGEST_EXACT_RANK: usize = 150;
+/// Past four delays, a long record is stacked to at most this many rows.
+const LARGEST_WIDE_STACK: usize = 512;
+/// The most frames, and the highest rank, for which every rank is tried when the rules fail.
+const SEARCH: (usize, usize) = (400, 24);
+
+/// A rank and a number of delays, each with its reason.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub rank: usize,
+    pub delays: usize,
+    pub why_rank: String,
+    pub why_delays: String,
+    /// No singular value rises above the noise, and the fit is about as poor as the mean.
+    pub only_noise: bool,
+}
+
+/// An exact DMD fit, as the rules see it.
+#[derive(Clone)]
+struct Trial {
+    choice: Choice,
+    e: f64,
+    p: f64,
+    f: f64,
+}
+
+impl Trial {
+    fn run(
+        subject: &dyn Subject,
+        spectrum: &SingularValues,
+        mut choice: Choice,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let recipe = Recipe { rank: choice.rank, delays: choice.delays, ..Recipe::default() };
+        let errors = subject.fit(&EXACT, &recipe, progress)?.errors;
+        let (e, f) = (errors.relative, errors.mean_baseline);
+        choice.only_noise = spectrum.above_noise() == Some(0) && spectrum.numerical_rank > 0 && e > 0.9 * f;
+        Ok(Self { e, p: spectrum.projection_error(choice.rank), f, choice })
+    }
+
+    fn g(&self) -> f64 {
+        (self.e * self.e - self.p * self.p).max(0.0).sqrt()
+    }
+
+    /// An error below this counts as none.
+    fn negligible(&self) -> f64 {
+        (1e-4 * self.f).max(1e-12)
+    }
+
+    fn is_exact(&self) -> bool {
+        self.g() < self.negligible()
+    }
+}
+
+/// The rank that the singular values suggest by themselves.
+fn from_spectrum(spectrum: &SingularValues, delays: usize) -> Choice {
+    let (rank, why_rank) = match spectrum.above_noise() {
+        _ if spectrum.numerical_rank == 0 => (0, "nothing varies once the mean is removed".into()),
+        None => (
+            spectrum.numerical_rank,
+            "there are too few singular values to tell noise, so all above rounding are kept".into(),
+        ),
+        Some(0) => (1, "no singular value rises above the noise".into()),
+        Some(rank) if rank < spectrum.numerical_rank => {
+            (rank, "the other singular values are at the level of the noise".into())
+        }
+        Some(rank)
+            if spectrum.cut && rank < spectrum.values.len() && spectrum.projection_error(rank) > 1e-6 =>
+        {
+            (rank, "the spectrum is cut there; --rank can ask for more".into())
+        }
+        Some(rank) => (rank, "the other singular values are only rounding".into()),
+    };
+    Choice { rank, delays, why_rank, why_delays: String::new(), only_noise: false }
+}
+
+/// The automatic rank for a given number of delays, with its fit.
+fn trial(subject: &dyn Subject, delays: usize, progress: &Progress) -> Result<Trial> {
+    let spectrum = subject.singular_values(delays, progress)?;
+    let usual = Trial::run(subject, &spectrum, from_spectrum(&spectrum, delays), progress)?;
+    // Clean data with few frames has no noise for the median to find.
+    let full = spectrum.numerical_rank;
+    let may_be_clean =
+        delays == 1 && full > usual.choice.rank && full < (subject.shape().1 - 1).min(LARGEST_EXACT_RANK);
+    if may_be_clean && subject.step_error(1, progress)? < 100.0 * usual.negligible() {
+        let choice = Choice {
+            rank: full,
+            why_rank: "the data is free of noise, and this rank fits it exactly".into(),
+            ..usual.choice.clone()
+        };
+        let exact = Trial::run(subject, &spectrum, choice, progress)?;
+        if exact.e < exact.negligible() {
+            return Ok(exact);
+        }
+    }
+    Ok(usual)
+}
+
+/// The automatic rank where the delays are given.
+pub fn rank(subject: &dyn Subject, delays: usize, progress: &Progress) -> Result<Choice> {
+    match subject.choice().get() {
+        Some(choice) if choice.delays == delays => Ok(choice.clone()),
+        _ => Ok(trial(subject, delays, progress)?.choice),
+    }
+}
+
+/// Whether `rank` is more than the data offers without delays.
+pub fn needs_delays(subject: &dyn Subject, rank: usize, progress: &Progress) -> Result<bool> {
+    let suggested = from_spectrum(&subject.singular_values(1, progress)?, 1).rank;
+    Ok(rank > suggested && rank > trial(subject, 1, progress)?.choice.rank)
+}
+
+/// The automatic rank and delays.
+pub fn both(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
+    if let Some(choice) = subject.choice().get() {
+        return Ok(choice.clone());
+    }
+    let choice = search(subject, progress)?;
+    subject.settle(choice.delays);
+    Ok(subject.choice().get_or_init(|| choice).clone())
+}
+
+fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
+    let plain = trial(subject, 1, progress)?;
+    if plain.is_exact() || plain.g() < plain.p.min(plain.f / 4.0) {
+        return Ok(Choice { why_delays: "one step explains the data without them".into(), ..plain.choice });
+    }
+    let (directions, frames) = subject.shape();
+    let allowed = |d: &usize| {
+        *d <= frames / 3 && (*d <= 4 || directions >= frames / 2 || directions * d <= LARGEST_WIDE_STACK)
+    };
+    let candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
+
+    let (mut best, mut only_noise) = (plain.clone(), plain.choice.only_noise);
+    for &delays in &candidates {
+        let stacked = trial(subject, delays, progress)?;
+        only_noise = stacked.choice.only_noise;
+        let convincing = stacked.is_exact() || stacked.g() < stacked.p.min(stacked.f) / 4.0;
+        // A fit that explains nothing also misses nothing, and more delays may yet find a signal.
+        let enough = convincing && stacked.e < 0.9 * stacked.f;
+        if enough || stacked.e < best.e {
+            best = stacked;
+        }
+        if enough {
+            break;
+        }
+        subject.settle(best.choice.delays);
+    }
+    if best.e >= plain.e || best.g() > plain.g() / 2.0 || best.choice.only_noise {
+        best = plain.clone();
+    }
+    if best.e > 0.9 * best.f && !only_noise && frames <= SEARCH.0 {
+        best = try_every_rank(subject, best, &candidates, progress)?;
+    }
+    let why_delays = match best.choice.delays {
+        1 => "they did not improve the fit enough".into(),
+        _ => format!(
+            "a frame alone does not determine the next, and they lower the error from {}",
+            percent(plain.e)
+        ),
+    };
+    Ok(Choice { why_delays, only_noise: only_noise && best.e > 0.9 * best.f, ..best.choice })
+}
+
+/// A short record of few channels has too few singular values to show its noise. Where the rules
+/// then give no more than the mean, the Bayesian information criterion weighs each rank's error
+/// against the numbers that it takes: a mode costs one for each coordinate and one for its rate.
+fn try_every_rank(
+    subject: &dyn Subject,
+    fallback: Trial,
+    delays: &[usize],
+    progress: &Progress,
+) -> Result<Trial> {
+    let (directions, frames) = subject.shape();
+    let samples = (directions * frames) as f64;
+    let cost = |error: f64, rank: usize| {
+        samples * (error * error).ln() + (rank * (directions + 1)) as f64 * samples.ln()
+    };
+    let (mut lowest, mut best) = (cost(fallback.f, 1), fallback);
+    for &delays in [1].iter().chain(delays) {
+        let spectrum = subject.singular_values(delays, progress)?;
+        for rank in 1..=spectrum.numerical_rank.min((frames - delays) / 3).min(SEARCH.1) {
+            let why_rank = "it gives the best balance of error and size".into();
+            let trial = Trial::run(
+                subject,
+                &spectrum,
+                Choice { rank, why_rank, ..from_spectrum(&spectrum, delays) },
+                progress,
+            )?;
+            if cost(trial.e, rank) < lowest && trial.e < 0.9 * trial.f {
+                (lowest, best) = (cost(trial.e, rank), trial);
+            }
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,212 @@
+//! One group, fitted: the settings resolved, the model, its errors and how far to trust it.
+
+use std::sync::Arc;
+
+use super::subject::{Scored, Subject};
+use super::{Errors, Group, SingularValues, Timeline, choose};
+use crate::error::{Error, Result};
+use crate::linalg::C64;
+use crate::methods::{METHODS, Method, Recipe};
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::settings::{self, Rank};
+use crate::text::{counted, number, percent};
+
+/// A forecast diverges once it is this many times larger than any fitted frame.
+const DIVERGING: f64 = 3.0;
+
+/// A reason not to trust a fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    OnlyNoise,
+    NoBetterThanMean,
+    Diverges,
+    PoorForecast,
+}
+
+impl Doubt {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::OnlyNoise => "nothing rises above the noise",
+            Self::NoBetterThanMean => "the fit is no better than the mean",
+            Self::Diverges => "the forecast diverges",
+            Self::PoorForecast => "the forecast is no better than the mean",
+        }
+    }
+}
+
+/// The settings of one fit, with nothing left automatic.
+pub struct Resolved {
+    pub method: &'static Method,
+    pub recipe: Recipe,
+    pub singular_values: SingularValues,
+    /// What was chosen, as `rank 11`, and why.
+    pub choices: Vec<(String, String)>,
+    pub warnings: Vec<String>,
+    only_noise: bool,
+}
+
+pub fn choose_method(
+    timeline: &Timeline,
+    settings: &settings::Fit,
+) -> Result<(&'static Method, Option<String>)> {
+    let suits = |method: &&'static Method| method.uneven_times || timeline.uneven.is_none();
+    let uneven = timeline
+        .uneven
+        .map(|departure| format!("a time step differs from the mean step by {}", percent(departure)));
+    let named = settings.method.0.as_deref().map(Method::named).transpose()?;
+    match named.map_or_else(|| METHODS.iter().copied().find(suits), |method| Some(method).filter(suits)) {
+        Some(method) => Ok((method, uneven.filter(|_| named.is_none()))),
+        None => Err(Error::invalid(format!(
+            "the times are uneven ({}), and the method {} needs even steps; --dt {} treats them as even",
+            uneven.unwrap_or_default(),
+            named.unwrap_or(METHODS[0]).name,
+            number(timeline.dt / settings.frames.step as f64, 6)
+        ))),
+    }
+}
+
+impl Resolved {
+    pub fn new(
+        subject: &dyn Subject,
+        index: usize,
+        timeline: &Timeline,
+        settings: &settings::Fit,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (method, why_method) = choose_method(timeline, settings)?;
+        method.check(&settings.params)?;
+        let mut choices: Vec<_> =
+            why_method.map(|why| (format!("method {}", method.name), why)).into_iter().collect();
+        let (mut warnings, mut only_noise) = (Vec::new(), false);
+
+        let asked = settings.rank.get(index);
+        let delays = match (settings.delays.get(index).0, asked) {
+            (Some(delays), _) => delays,
+            (None, _) if !method.automatic_delays || timeline.uneven.is_some() => 1,
+            (None, Rank::Fixed(rank)) if !choose::needs_delays(subject, rank, progress)? => 1,
+            (None, _) => {
+                let choice = choose::both(subject, progress)?;
+                let chosen =
+                    if choice.delays == 1 { "no delays".into() } else { counted(choice.delays, "delay") };
+                choices.push((chosen, choice.why_delays));
+                choice.delays
+            }
+        };
+        let singular_values = subject.singular_values(delays, progress)?;
+        subject.settle(delays);
+        let most = singular_values.numerical_rank;
+        let rank = match asked {
+            Rank::Full => most,
+            Rank::Energy(share) => singular_values.rank_for(share / 100.0),
+            Rank::Fixed(rank) if rank <= most => rank,
+            Rank::Fixed(rank) => {
+                let cause = match most {
+                    _ if most == singular_values.count => "the data has no more singular values",
+                    _ if singular_values.cut => "the spectrum is cut there",
+                    _ => "the other singular values are only rounding",
+                };
+                warnings.push(format!("rank {most} is used instead of {rank}, because {cause}"));
+                most
+            }
+            Rank::Auto => {
+                let choice = choose::rank(subject, delays, progress)?;
+                choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
+                only_noise = choice.only_noise;
+                choice.rank
+            }
+        };
+        let settings::Fit { amplitudes, modes, stabilize, .. } = *settings;
+        let recipe = Recipe { rank, delays, amplitudes, modes, stabilize, params: settings.params.clone() };
+        Ok(Self { method, recipe, singular_values, choices, warnings, only_noise })
+    }
+}
+
+/// The fit of one channel, or of several together.
+pub struct Fit {
+    pub(crate) group: Group,
+    pub(crate) resolved: Resolved,
+    pub(crate) scored: Arc<Scored>,
+    /// Against the frames without their added noise.
+    pub(crate) clean: Option<Scored>,
+    pub(crate) doubts: Vec<Doubt>,
+}
+
+impl Fit {
+    pub(super) fn new(
+        subject: &dyn Subject,
+        index: usize,
+        timeline: &Timeline,
+        settings: &settings::Fit,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let mut resolved = Resolved::new(subject, index, timeline, settings, progress)?;
+        progress.begin("Fitting", 0);
+        let mut scored = subject.fit(resolved.method, &resolved.recipe, progress)?;
+        resolved.warnings.extend(scored.model.warnings.iter().cloned());
+
+        let dropped = settings.drop_modes.get(index);
+        if let Some(last) = dropped.last() {
+            let mut model = scored.model.clone();
+            if *last >= model.components.len() {
+                let modes = counted(model.components.len(), "mode");
+                return Err(Error::invalid(format!(
+                    "--drop-modes {last}: the fit has {modes}, numbered from 0"
+                )));
+            }
+            dropped.iter().for_each(|index| model.exclude(*index));
+            scored = Arc::new(subject.score(model, false, progress)?);
+        }
+        let group = subject.group().clone();
+        let clean =
+            group.has_clean().then(|| subject.score(scored.model.clone(), true, progress)).transpose()?;
+
+        let Errors { relative, mean_baseline, holdout, holdout_mean_baseline, .. } = scored.errors;
+        // Constant data is its own mean, and then so is a perfect fit.
+        let poor = |error: f64, baseline: f64| error > 0.98 * baseline && error > 1e-9;
+        let diverges = timeline.runs.iter().enumerate().any(|(index, run)| {
+            let last = scored.model.predict::<C64>(index, &[run.steps.count() - 1]).norm();
+            run.steps.count() > run.fitted && (last.is_nan() || last > DIVERGING * subject.largest_frame())
+        });
+        let doubts = [
+            (resolved.only_noise, Doubt::OnlyNoise),
+            (!resolved.only_noise && poor(relative, mean_baseline), Doubt::NoBetterThanMean),
+            (diverges, Doubt::Diverges),
+            (
+                !diverges && holdout.zip(holdout_mean_baseline).is_some_and(|(e, f)| poor(e, f)),
+                Doubt::PoorForecast,
+            ),
+        ];
+        let doubts = doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)).collect();
+        Ok(Self { group, resolved, scored, clean, doubts })
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.scored.model
+    }
+
+    /// The variables or columns that were fitted together.
+    pub fn variables(&self) -> &[String] {
+        &self.group.names
+    }
+
+    /// The rank that was really used.
+    pub fn rank(&self) -> usize {
+        self.resolved.recipe.rank
+    }
+
+    /// The number of stacked frames; 1 is no delay.
+    pub fn delays(&self) -> usize {
+        self.resolved.recipe.delays
+    }
+
+    /// The singular values of all fitted frames but the last, falling.
+    pub fn singular_values(&self) -> &[f64] {
+        &self.resolved.singular_values.values
+    }
+
+    /// How far the reconstruction is from the data.
+    pub fn errors(&self) -> Errors {
+        self.scored.errors
+    }
+}

@@ -1,0 +1,203 @@
+//! Which coordinates are fitted together, and on what scale.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::{DMatrix, DVector};
+
+use super::Timeline;
+use crate::linalg::{CMatrix, Scalar};
+use crate::reduce::{Coordinates, Dataset, Projection, Reduced};
+use crate::settings::{self, Channels};
+use crate::source::Geometry;
+
+/// Some rows of one variable's coordinates, as they enter a fit.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub channel: usize,
+    pub rows: Range<usize>,
+    /// The fit sees the coordinates times this.
+    factor: f64,
+}
+
+/// The variables, or the columns of a table, that one fit takes, stacked in order.
+#[derive(Clone)]
+pub struct Group {
+    pub names: Vec<String>,
+    pub parts: Vec<Part>,
+    /// What one unit of the stacked coordinates is worth.
+    pub unit: f64,
+    dataset: Arc<Dataset>,
+}
+
+impl Group {
+    /// The groups that the settings ask for.
+    pub fn all(dataset: &Arc<Dataset>, timeline: &Timeline, settings: &settings::Fit) -> Vec<Self> {
+        let (layout, channels) = (dataset.layout(), &dataset.channels);
+        let part = |channel, rows| Part { channel, rows, factor: 1.0 };
+        let parts: Vec<Part> = match (&layout.geometry, &channels[..]) {
+            (Geometry::Channels(names), [only])
+                if only.is_identity()
+                    && (settings.equal_weight || settings.channels == Channels::Separate) =>
+            {
+                (0..names.len()).map(|row| part(0, row..row + 1)).collect()
+            }
+            _ => channels
+                .iter()
+                .enumerate()
+                .map(|(i, channel)| part(i, 0..channel.frames.coordinates.directions()))
+                .collect(),
+        };
+        let group = |names, parts| Self { names, parts, unit: 1.0, dataset: dataset.clone() }.scaled();
+        let colour = layout.color.is_some() || layout.variables[0].name == "hue";
+        if parts.len() > 1
+            && (settings.channels == Channels::Separate || (settings.channels == Channels::Auto && colour))
+        {
+            return layout
+                .names()
+                .into_iter()
+                .zip(parts)
+                .map(|(name, part)| group(vec![name], vec![part]))
+                .collect();
+        }
+        let joint = group(layout.names(), parts);
+        vec![if settings.equal_weight { joint.equalised(&timeline.fitted_frames()) } else { joint }]
+    }
+
+    /// Brings all parts to one unit.
+    fn scaled(mut self) -> Self {
+        let units: Vec<f64> = self.channels().map(|(_, channel)| channel.unit()).collect();
+        self.unit = units.iter().copied().fold(0.0, f64::max);
+        self.parts.iter_mut().zip(units).for_each(|(part, unit)| part.factor = unit / self.unit);
+        self
+    }
+
+    /// Scales each part to vary about its temporal mean as much as the one that varies most.
+    fn equalised(mut self, frames: &[usize]) -> Self {
+        let variation = |(part, channel): (&Part, &Reduced)| {
+            let y: CMatrix = channel.frames.coordinates.select(frames);
+            let y = y.rows_range(part.rows.clone());
+            let mean = y.column_mean();
+            let variation = y.column_iter().map(|frame| (frame - &mean).norm_squared()).sum::<f64>().sqrt();
+            // A constant part would only have its rounding blown up.
+            (variation > channel.precision.max(1e-13) * y.norm()).then_some(variation * part.factor)
+        };
+        let variations: Vec<Option<f64>> = self.channels().map(variation).collect();
+        let largest = variations.iter().flatten().copied().fold(0.0, f64::max);
+        self.parts
+            .iter_mut()
+            .zip(variations)
+            .for_each(|(part, own)| part.factor *= own.map_or(1.0, |own| largest / own));
+        self
+    }
+
+    fn channels(&self) -> impl Iterator<Item = (&Part, &Reduced)> {
+        self.parts.iter().map(|part| (part, &self.dataset.channels[part.channel]))
+    }
+
+    pub fn is_complex(&self) -> bool {
+        self.channels().any(|(_, channel)| matches!(channel.frames.coordinates, Coordinates::Complex(_)))
+    }
+
+    /// Whether there is nothing to fit, as in the blue of a red picture.
+    pub fn is_zero(&self) -> bool {
+        self.channels().all(|(part, channel)| channel.frames.coordinates.is_zero(part.rows.clone()))
+    }
+
+    /// The share of a variable's points that a part holds.
+    fn share(part: &Part, channel: &Reduced) -> f64 {
+        part.rows.len() as f64 / channel.frames.coordinates.directions().max(1) as f64
+    }
+
+    /// The points that are not masked.
+    pub fn points(&self) -> usize {
+        let all = self.dataset.layout().geometry.points();
+        let points: f64 = self
+            .channels()
+            .map(|(part, channel)| (all - channel.masked) as f64 * Self::share(part, channel))
+            .sum();
+        (points.round() as usize).max(1)
+    }
+
+    pub fn precision(&self) -> f64 {
+        self.channels().map(|(_, channel)| channel.precision).fold(0.0, f64::max)
+    }
+
+    /// The number of directions sought, if a basis was cut short.
+    pub fn cut(&self) -> Option<usize> {
+        self.channels().find_map(|(_, channel)| channel.cut)
+    }
+
+    /// The vector whose product with coordinates is the weighted sum of their field, and the total weight.
+    pub fn sums(&self) -> (DVector<f64>, f64) {
+        let sums: Vec<f64> = self
+            .channels()
+            .flat_map(|(part, channel)| &channel.sums.as_slice()[part.rows.clone()])
+            .copied()
+            .collect();
+        (
+            DVector::from_vec(sums),
+            self.channels().map(|(part, channel)| channel.measure * Self::share(part, channel)).sum(),
+        )
+    }
+
+    pub fn has_clean(&self) -> bool {
+        self.channels().all(|(_, channel)| channel.clean.is_some())
+    }
+
+    fn projection(channel: &Reduced, clean: bool) -> &Projection {
+        channel.clean.as_ref().filter(|_| clean).unwrap_or(&channel.frames)
+    }
+
+    /// The stacked coordinates of some frames, as recorded or without their added noise.
+    pub fn coordinates<T: Scalar>(&self, frames: &[usize], clean: bool) -> DMatrix<T> {
+        if let Some(whole) = self.whole(clean) {
+            return whole.select(frames);
+        }
+        let (mut stacked, mut top) =
+            (DMatrix::zeros(self.parts.iter().map(|part| part.rows.len()).sum(), frames.len()), 0);
+        for (part, channel) in self.channels() {
+            let y: DMatrix<T> = Self::projection(channel, clean).coordinates.select(frames);
+            stacked
+                .rows_mut(top, part.rows.len())
+                .copy_from(&y.rows_range(part.rows.clone()).scale(part.factor));
+            top += part.rows.len();
+        }
+        stacked
+    }
+
+    /// The same, without a copy where they are all of one variable.
+    pub fn shared<T: Scalar>(&self, frames: &[usize]) -> Arc<DMatrix<T>> {
+        let whole = self.whole(false).filter(|_| frames.len() == self.dataset.layout().frames);
+        whole.and_then(Coordinates::shared).unwrap_or_else(|| Arc::new(self.coordinates(frames, false)))
+    }
+
+    fn whole(&self, clean: bool) -> Option<&Coordinates> {
+        let [part] = &self.parts[..] else { return None };
+        let coordinates = &Self::projection(&self.dataset.channels[part.channel], clean).coordinates;
+        (part.rows.len() == coordinates.directions()).then_some(coordinates)
+    }
+
+    /// The energy of a frame outside the bases.
+    pub fn outside(&self, frame: usize, clean: bool) -> f64 {
+        let outside = |(part, channel): (&Part, &Reduced)| {
+            Self::projection(channel, clean)
+                .outside
+                .as_ref()
+                .map_or(0.0, |outside| outside[frame] * part.factor.powi(2))
+        };
+        self.channels().map(outside).sum()
+    }
+
+    /// Writes the rows of `stacked` that belong to a variable into `out`, its own coordinates.
+    pub fn unstack(&self, stacked: &CMatrix, channel: usize, out: &mut CMatrix) {
+        let mut top = 0;
+        for part in &self.parts {
+            if part.channel == channel {
+                out.rows_range_mut(part.rows.clone())
+                    .copy_from(&stacked.rows(top, part.rows.len()).unscale(part.factor));
+            }
+            top += part.rows.len();
+        }
+    }
+}

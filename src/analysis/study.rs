@@ -1,0 +1,192 @@
+//! Runs analyses, and repeats only the work that a change of settings calls for.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::fit::Resolved;
+use super::subject::{self, Subject};
+use super::{Analysis, Errors, Fit, Group, Timeline};
+use crate::error::{Error, Result};
+use crate::methods::Recipe;
+use crate::progress::Progress;
+use crate::reduce::{self, Dataset, Plan, Sketch};
+use crate::settings::{self, Channels, Rank, Read, Settings};
+use crate::source::{self, Source};
+use crate::text::counted;
+
+/// The errors of one fit at one rank.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct SweepPoint {
+    /// The rank.
+    pub rank: usize,
+    /// Its errors, with no mode left out.
+    pub error: Errors,
+    /// The relative error of the best approximation of this rank.
+    pub pod_bound: f64,
+}
+
+/// The errors of one fit against rank.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// The variables or columns that were fitted together.
+    pub variables: Vec<String>,
+    /// The delays, which are the same for every rank.
+    pub delays: usize,
+    /// Rising, up to the numerical rank.
+    pub ranks: Vec<SweepPoint>,
+}
+
+impl Sweep {
+    /// The rank with the least error on the held-out frames. A higher rank must gain at least 1%.
+    pub fn best_rank(&self) -> Option<usize> {
+        let errors = || self.ranks.iter().filter_map(|point| Some((point.rank, point.error.holdout?)));
+        let least = errors().map(|(_, error)| error).fold(f64::INFINITY, f64::min);
+        errors().find(|(_, error)| *error <= 1.01 * least).map(|(rank, _)| rank)
+    }
+}
+
+/// The snapshots of each group, and what they were made from.
+struct Subjects {
+    dataset: Arc<Dataset>,
+    timeline: Arc<Timeline>,
+    grouping: (bool, Channels, bool),
+    all: Vec<Box<dyn Subject>>,
+}
+
+/// Analyses data under changing settings. It reads the data again only if the values would differ.
+#[derive(Default)]
+pub struct Study {
+    /// Keep what is needed to draw fields.
+    preview: bool,
+    /// The source as opened, and after the crop and the colour conversion.
+    opened: Option<(Read, Arc<dyn Source>)>,
+    prepared: Option<(Read, Arc<dyn Source>)>,
+    subjects: Option<Subjects>,
+}
+
+impl Study {
+    pub(crate) fn with_preview() -> Self {
+        Self { preview: true, ..Self::default() }
+    }
+
+    /// A study of a source that is not a file. The settings' inputs must stay as they are in `read`.
+    pub(crate) fn of(source: Arc<dyn Source>, read: &Read) -> Self {
+        Self { opened: Some((Self::for_opening(read), source)), ..Self::default() }
+    }
+
+    fn for_opening(read: &Read) -> Read {
+        Read { crop: None, color_space: Default::default(), palette: None, threads: None, ..read.clone() }
+    }
+
+    /// The frames that `read` describes.
+    pub(crate) fn source(&mut self, read: &Read, progress: &Progress) -> Result<Arc<dyn Source>> {
+        if let Some((_, source)) = self.prepared.as_ref().filter(|(kept, _)| kept == read) {
+            return Ok(source.clone());
+        }
+        let opening = Self::for_opening(read);
+        let opened = match self.opened.as_ref().filter(|(kept, _)| *kept == opening) {
+            Some((_, source)) => source.clone(),
+            None => source::open(read, progress)?,
+        };
+        self.opened = Some((opening, opened.clone()));
+        let prepared = reduce::prepare(opened, read)?;
+        self.prepared = Some((read.clone(), prepared.clone()));
+        Ok(prepared)
+    }
+
+    fn subjects(
+        &mut self,
+        settings: &Settings,
+        highest_rank: usize,
+        progress: &Progress,
+    ) -> Result<&Subjects> {
+        let (source, fit) = (self.source(&settings.read, progress)?, &settings.fit);
+        let timeline = Arc::new(Timeline::new(source.layout(), fit)?);
+        super::fit::choose_method(&timeline, fit)?;
+        let mut frames = vec![false; source.layout().frames];
+        timeline.fitted_frames().into_iter().for_each(|frame| frames[frame] = true);
+        let sketch = Sketch { directions: Sketch::directions_for(highest_rank), frames };
+        let plan = Plan { preview: self.preview, memory: settings.read.memory.0, sketch };
+
+        let kept = self
+            .subjects
+            .as_ref()
+            .filter(|kept| Arc::ptr_eq(&kept.dataset.source, &source) && kept.dataset.serves(&plan));
+        let grouping = (fit.center, fit.channels, fit.equal_weight);
+        let current = kept.is_some_and(|kept| kept.timeline == timeline && kept.grouping == grouping);
+        let dataset = match kept {
+            Some(kept) => kept.dataset.clone(),
+            None => Arc::new(Dataset::reduce(source, plan, progress)?),
+        };
+        let subjects = self.subjects.take().filter(|_| current).unwrap_or_else(|| {
+            let groups = Group::all(&dataset, &timeline, fit).into_iter().filter(|group| !group.is_zero());
+            let all = groups.map(|group| subject::new(group, timeline.clone(), fit.center)).collect();
+            Subjects { dataset, timeline, grouping, all }
+        });
+        let subjects = self.subjects.insert(subjects);
+        for (option, given) in [
+            ("rank", fit.rank.count()),
+            ("delays", fit.delays.count()),
+            ("drop-modes", fit.drop_modes.0.len()),
+        ] {
+            if given > 1 && given != subjects.all.len() {
+                let fits = counted(subjects.all.len(), "separate fit");
+                return Err(Error::invalid(format!(
+                    "--{option} gives values for {given} channels, but the data has {fits}"
+                )));
+            }
+        }
+        Ok(subjects)
+    }
+
+    /// Fits the data as `settings` describe.
+    pub fn analyse(&mut self, settings: &Settings, progress: &Progress) -> Result<Analysis> {
+        let Subjects { dataset, timeline, all, .. } =
+            self.subjects(settings, highest_rank(&settings.fit), progress)?;
+        let fit = |(index, subject): (usize, &Box<dyn Subject>)| {
+            Fit::new(&**subject, index, timeline, &settings.fit, progress)
+        };
+        let fits = all.iter().enumerate().map(fit).collect::<Result<_>>()?;
+        Ok(Analysis {
+            settings: settings.clone(),
+            dataset: dataset.clone(),
+            timeline: timeline.clone(),
+            fits,
+        })
+    }
+
+    /// The errors of each fit at the ranks given, as far as the data has them.
+    pub fn sweep(
+        &mut self,
+        settings: &Settings,
+        ranks: RangeInclusive<usize>,
+        progress: &Progress,
+    ) -> Result<Vec<Sweep>> {
+        let Subjects { timeline, all, .. } =
+            self.subjects(settings, highest_rank(&settings.fit), progress)?;
+        let sweep = |(index, subject): (usize, &Box<dyn Subject>)| {
+            let Resolved { method, recipe, singular_values, .. } =
+                Resolved::new(&**subject, index, timeline, &settings.fit, progress)?;
+            let ranks: Vec<usize> =
+                (*ranks.start().max(&1)..=singular_values.numerical_rank.min(*ranks.end())).collect();
+            progress.begin("Sweeping ranks", ranks.len());
+            let point = |rank: usize| {
+                progress.advance(1)?;
+                let error = subject.errors(method, &Recipe { rank, ..recipe.clone() }, &progress.quiet())?;
+                Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(rank) })
+            };
+            let ranks = ranks.into_par_iter().with_max_len(1).map(point).collect::<Result<_>>()?;
+            Ok(Sweep { variables: subject.group().names.clone(), delays: recipe.delays, ranks })
+        };
+        all.iter().enumerate().map(sweep).collect()
+    }
+}
+
+fn highest_rank(settings: &settings::Fit) -> usize {
+    let fixed = |index| if let Rank::Fixed(rank) = settings.rank.get(index) { rank } else { 0 };
+    (0..settings.rank.count()).map(fixed).max().unwrap_or(0)
+}

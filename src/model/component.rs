@@ -1,0 +1,182 @@
+//! One term of a model: a shape and its time course.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use super::Steps;
+use crate::linalg::{C64, CVector};
+
+/// Powers are held within e^±this, so that their squares neither overflow nor become subnormal.
+const EXPONENT_LIMIT: f64 = 230.0;
+
+/// λ, and the rate ln λ per step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Eigenvalue {
+    pub value: C64,
+    /// Its real part is −∞ where λ is 0.
+    pub rate: C64,
+}
+
+impl Eigenvalue {
+    pub fn new(value: C64) -> Self {
+        // Adding zero turns −0 into 0, so that a negative λ always has a positive frequency.
+        Self { value, rate: (value + C64::ZERO).ln() }
+    }
+
+    /// λ to the power `steps`.
+    pub fn power(&self, steps: f64) -> C64 {
+        match self.rate.re * steps {
+            _ if steps == 0.0 => C64::ONE,
+            exponent if exponent < -EXPONENT_LIMIT => C64::ZERO,
+            exponent => C64::from_polar(exponent.min(EXPONENT_LIMIT).exp(), self.rate.im * steps),
+        }
+    }
+
+    /// The same frequency, without growth.
+    pub fn stabilized(self) -> Self {
+        if self.rate.re > 0.0 {
+            Self { value: self.value / self.value.norm(), rate: C64::new(0.0, self.rate.im) }
+        } else {
+            self
+        }
+    }
+
+    fn conjugate(self) -> Self {
+        Self { value: self.value.conj(), rate: self.rate.conj() }
+    }
+}
+
+/// The constants of a time course in one run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Term {
+    pub amplitude: C64,
+    /// The step at which an exponential has this amplitude.
+    pub anchor: f64,
+    /// Subtracted from the course, in a centred fit.
+    pub level: C64,
+}
+
+/// How a component varies in time, with an entry for each run.
+#[derive(Clone, Debug)]
+pub enum Course {
+    /// amplitude λ^(step − anchor) − level.
+    Exponential(Vec<Term>),
+    /// amplitude (step − anchor) − level: the limit of a centred exponential at λ = 1.
+    Drift(Vec<Term>),
+}
+
+/// A component's place in a conjugate pair of a real model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pairing {
+    Single,
+    First,
+    Second,
+}
+
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub shape: CVector,
+    pub course: Course,
+    pub eigenvalue: Option<Eigenvalue>,
+    /// ‖A φ − λ φ‖, where it can tell dynamics from noise.
+    pub residual: Option<f64>,
+    /// The norm of this term over the fitted frames, divided by that of the data.
+    pub contribution: f64,
+    pub included: bool,
+    pub pairing: Pairing,
+}
+
+impl Component {
+    pub fn new(shape: CVector, course: Course, eigenvalue: Option<Eigenvalue>) -> Self {
+        Self {
+            shape,
+            course,
+            eigenvalue,
+            residual: None,
+            contribution: 0.0,
+            included: true,
+            pairing: Pairing::Single,
+        }
+    }
+
+    /// The constants of its course in one run, if it has any.
+    pub fn term(&self, run: usize) -> Option<Term> {
+        let (Course::Exponential(terms) | Course::Drift(terms)) = &self.course;
+        terms.get(run).copied()
+    }
+
+    /// Writes the time course at `frames` of a run to `out`.
+    pub fn evaluate(&self, run: usize, steps: &Steps, frames: impl Iterator<Item = usize>, out: &mut [C64]) {
+        match (&self.course, self.eigenvalue) {
+            (Course::Exponential(terms), Some(eigenvalue)) => {
+                let Term { amplitude, anchor, level } = terms[run];
+                let (mut power, mut next) = (C64::ZERO, None);
+                for (value, frame) in out.iter_mut().zip(frames) {
+                    // One product is far cheaper than an exponential, but its rounding adds up.
+                    let follows =
+                        next == Some(frame) && frame % 256 != 0 && (1e-90..1e90).contains(&power.l1_norm());
+                    power = if follows {
+                        power * eigenvalue.value
+                    } else {
+                        eigenvalue.power(steps.at(frame) - anchor)
+                    };
+                    next = steps.is_even().then_some(frame + 1);
+                    *value = amplitude * power - level;
+                }
+            }
+            (Course::Exponential(terms) | Course::Drift(terms), _) => {
+                let Term { amplitude, anchor, level } = terms[run];
+                out.iter_mut()
+                    .zip(frames)
+                    .for_each(|(value, frame)| *value = amplitude * (steps.at(frame) - anchor) - level);
+            }
+        }
+    }
+
+    /// Applies a linear or conjugate-linear map to the time course.
+    pub fn map_course(&mut self, map: impl Fn(C64) -> C64) {
+        let (Course::Exponential(terms) | Course::Drift(terms)) = &mut self.course;
+        for term in terms {
+            (term.amplitude, term.level) = (map(term.amplitude), map(term.level));
+        }
+    }
+
+    /// Gives the shape unit norm, and the phase that it has in the first frame. That depends neither
+    /// on the basis nor much on the rank, so pictures do not flicker. A standing wave could then
+    /// have no real part, so it is turned on to its nearest crest.
+    pub(super) fn normalise(&mut self, real: bool) {
+        let norm = self.shape.norm();
+        if norm == 0.0 {
+            return;
+        }
+        let start =
+            self.term(0).zip(self.eigenvalue).map(|(term, l)| term.amplitude.arg() - l.rate.im * term.anchor);
+        let mut phase = start.unwrap_or(0.0);
+        let alignment = self.shape.dot(&self.shape) / (norm * norm);
+        if real && alignment.norm() > 0.5 {
+            // Waves often start exactly midway between two crests, so the tie is put elsewhere.
+            let (turn, lowest) = (-phase - alignment.arg() / 2.0, 0.3 - FRAC_PI_2);
+            phase += (turn - lowest).rem_euclid(PI) + lowest;
+        }
+        let is_real = self.shape.iter().all(|value| value.im == 0.0)
+            && real
+            && self.eigenvalue.is_none_or(|l| l.value.im == 0.0);
+        let turn = if is_real { C64::from(phase.cos().signum()) } else { C64::cis(phase) };
+        self.shape *= turn / norm;
+        self.map_course(|value| value * turn.conj() * norm);
+    }
+
+    pub fn is_conjugate_of(&self, other: &Self) -> bool {
+        self.eigenvalue.is_some_and(|l| l.value.im > 0.0 && other.eigenvalue == Some(l.conjugate()))
+    }
+
+    pub(super) fn with_conjugate(self) -> [Self; 2] {
+        let mut second = Self {
+            shape: self.shape.conjugate(),
+            eigenvalue: self.eigenvalue.map(Eigenvalue::conjugate),
+            pairing: Pairing::Second,
+            ..self.clone()
+        };
+        second.map_course(|value| value.conj());
+        [Self { pairing: Pairing::First, ..self }, second]
+    }
+}

@@ -1,0 +1,127 @@
+//! What a method is given, [`Snapshots`], and what it returns, a [`Model`].
+//!
+//! Both live in reduced coordinates, and count time in steps from the first frame of a run.
+
+mod component;
+mod pairs;
+mod snapshots;
+
+use nalgebra::DMatrix;
+
+pub use component::{Component, Course, Eigenvalue, Pairing, Term};
+pub use pairs::Pairs;
+pub use snapshots::{Run, Snapshots, Steps, fold_frames};
+
+use crate::linalg::{C64, CMatrix, CVector, Scalar, energy, mul_parts};
+
+/// A fitted description of the data: x = offset + Σ shape × time course.
+#[derive(Clone)]
+pub struct Model {
+    /// By falling contribution, with conjugates adjacent.
+    pub components: Vec<Component>,
+    /// The constant part of each run; empty if there is none.
+    pub offsets: Vec<CVector>,
+    /// The reduced operator Ã, where the method has one.
+    pub operator: Option<CMatrix>,
+    /// What else the method found, by the name that it has in the JSON.
+    pub extras: serde_json::Map<String, serde_json::Value>,
+    pub warnings: Vec<String>,
+    /// The data is real, and so is the prediction.
+    pub real: bool,
+    directions: usize,
+    steps: Vec<Steps>,
+}
+
+impl Model {
+    /// Pairs the components, gives their shapes unit norm and a fixed phase, and orders them.
+    /// For real data, a conjugate pair must be adjacent, with the positive frequency first.
+    pub fn new<T: Scalar>(snapshots: &Snapshots<T>, components: Vec<Component>) -> Self {
+        let mut groups = Vec::new();
+        let mut rest = components.into_iter().peekable();
+        while let Some(mut first) = rest.next() {
+            first.normalise(!T::COMPLEX);
+            let mut squared = 0.0;
+            for (index, run) in snapshots.runs.iter().enumerate() {
+                let mut course = vec![C64::ZERO; run.columns.len()];
+                first.evaluate(index, &run.steps, 0.., &mut course);
+                squared += energy(&course);
+            }
+            first.contribution = (squared * first.shape.norm_squared() / snapshots.energy()).sqrt();
+            let partner = rest.next_if(|next| !T::COMPLEX && first.is_conjugate_of(next));
+            groups.push(if partner.is_some() { first.with_conjugate().into() } else { vec![first] });
+        }
+        groups.sort_by(|a: &Vec<Component>, b| b[0].contribution.total_cmp(&a[0].contribution));
+        Self {
+            components: groups.into_iter().flatten().collect(),
+            offsets: Vec::new(),
+            operator: None,
+            extras: serde_json::Map::new(),
+            warnings: Vec::new(),
+            real: !T::COMPLEX,
+            directions: snapshots.coordinates.nrows(),
+            steps: snapshots.runs.iter().map(|run| run.steps.clone()).collect(),
+        }
+    }
+
+    /// The components that stand for themselves or for a pair, with their numbers.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &Component)> {
+        self.components.iter().enumerate().filter(|(_, component)| component.pairing != Pairing::Second)
+    }
+
+    /// The number of the row that a component belongs to.
+    pub fn row_of(&self, index: usize) -> usize {
+        index - usize::from(self.components[index].pairing == Pairing::Second)
+    }
+
+    /// Leaves a component, and its conjugate, out of the prediction.
+    pub fn exclude(&mut self, index: usize) {
+        let row = self.row_of(index);
+        let count = if self.components[row].pairing == Pairing::First { 2 } else { 1 };
+        self.components[row..row + count].iter_mut().for_each(|component| component.included = false);
+    }
+
+    /// The time course of a component, at frames of a run counted from its first.
+    pub fn course(&self, index: usize, run: usize, frames: &[usize]) -> Vec<C64> {
+        let mut course = vec![C64::ZERO; frames.len()];
+        self.components[index].evaluate(run, &self.steps[run], frames.iter().copied(), &mut course);
+        course
+    }
+
+    /// The coordinates that the model gives for frames of a run, a column for each.
+    pub fn predict<T: Scalar>(&self, run: usize, frames: &[usize]) -> DMatrix<T> {
+        let mut prediction = self.sum(run, frames, |component| component.included);
+        if let Some(offset) = self.offsets.get(run) {
+            let offset = offset.map(T::from_c64);
+            prediction.column_iter_mut().for_each(|mut column| column += &offset);
+        }
+        prediction
+    }
+
+    /// The sum of the chosen components, without the offset. A pair is chosen by its first.
+    pub fn sum<T: Scalar>(
+        &self,
+        run: usize,
+        frames: &[usize],
+        chosen: impl Fn(&Component) -> bool,
+    ) -> DMatrix<T> {
+        let terms: Vec<&Component> =
+            self.rows().map(|(_, component)| component).filter(|c| chosen(c)).collect();
+        let (mut shapes, mut courses) =
+            (CMatrix::zeros(self.directions, terms.len()), CMatrix::zeros(frames.len(), terms.len()));
+        for (j, component) in terms.iter().enumerate() {
+            let copies = if component.pairing == Pairing::First { 2.0 } else { 1.0 };
+            shapes.set_column(j, &component.shape.scale(copies));
+            component.evaluate(
+                run,
+                &self.steps[run],
+                frames.iter().copied(),
+                courses.column_mut(j).as_mut_slice(),
+            );
+        }
+        let mut sum: DMatrix<T> = mul_parts(&shapes, &courses);
+        if self.real && T::COMPLEX {
+            sum.apply(|value| *value = T::from_real(value.real()));
+        }
+        sum
+    }
+}

@@ -1,0 +1,200 @@
+//! Box averages of fields over a region, gathered block by block.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use nalgebra::DMatrix;
+
+use super::blocks::{Block, Reader};
+use super::{Canvas, Patch, Region};
+use crate::linalg::{View, column, mul};
+use crate::progress::lock;
+use crate::source::{Geometry, Source};
+
+/// The most values that one accumulator holds.
+const VALUES: usize = 8_000_000;
+/// A picture this small is kept whole, so that zooming into it needs no reading.
+const SMALL: usize = 40_000;
+/// A larger one is averaged to fit in this many rows and columns, which fills a large terminal.
+const SCREEN: (f64, f64) = (128.0, 256.0);
+/// The most cells along a 1-D field.
+const LINE: usize = 2048;
+
+/// Sums of some fields over the cells of a region.
+pub struct Accumulator {
+    source: Arc<dyn Source>,
+    region: Region,
+    height: usize,
+    width: usize,
+    /// Computing a canvas takes a look at every scattered point, so their cells are kept.
+    scattered: Option<Vec<Option<usize>>>,
+    sums: Mutex<Sums>,
+}
+
+struct Sums {
+    /// A column for each cell that has a point, in the order of `cells`.
+    values: Vec<f64>,
+    cells: Vec<usize>,
+    /// For each cell: its column, and its points that are not masked.
+    slots: Vec<Option<(usize, usize)>>,
+    fields: usize,
+}
+
+impl Accumulator {
+    /// For `fields` fields, at the resolution of a patch of this variable.
+    pub fn for_patch(reader: &Reader, region: &Region, fields: usize) -> Self {
+        let canvas = Canvas::new(&reader.layout().geometry);
+        let (rows, columns) = (region.rows.len(), region.columns.len());
+        // The size must not depend on `fields`, so that all pictures of a region line up.
+        let budget = VALUES / reader.columns().min(reader.points()).min(2000);
+        let is_grid = !matches!(canvas.geometry, Geometry::Scattered { .. });
+        let (height, width) = if !canvas.is_picture() {
+            (1, columns.min(LINE))
+        } else if is_grid && rows * columns <= SMALL.min(budget) {
+            (rows, columns)
+        } else {
+            let aspect = canvas.aspect(region);
+            let height = SCREEN.0.min(SCREEN.1 / aspect).min((budget as f64 / aspect).sqrt());
+            ((height as usize).clamp(1, rows), ((height * aspect) as usize).clamp(1, columns))
+        };
+        let sums = Sums { values: Vec::new(), cells: Vec::new(), slots: vec![None; height * width], fields };
+        let source = reader.source.clone();
+        let mut all =
+            Self { source, region: region.clone(), height, width, scattered: None, sums: Mutex::new(sums) };
+        all.scattered = (!is_grid).then(|| all.cells(0..reader.points()));
+        all
+    }
+
+    /// The cell of each point, if it lies in the region.
+    fn cells(&self, points: Range<usize>) -> Vec<Option<usize>> {
+        if let Some(cells) = &self.scattered {
+            return cells[points].to_vec();
+        }
+        let (canvas, Region { slice, rows, columns }) =
+            (Canvas::new(&self.source.layout().geometry), &self.region);
+        let cell = |point| {
+            let [z, y, x] = canvas.locate(point);
+            (z == *slice && rows.contains(&y) && columns.contains(&x)).then(|| {
+                (y - rows.start) * self.height / rows.len() * self.width
+                    + (x - columns.start) * self.width / columns.len()
+            })
+        };
+        points.map(cell).collect()
+    }
+
+    /// Adds a block's frames, or their combinations by the columns of `lift`.
+    pub fn add(&self, block: &Block, lift: Option<&DMatrix<f64>>) {
+        self.add_values(block.points.clone(), block.values, &block.masked, lift);
+    }
+
+    /// Adds fields at `points`, stored one after the other. `masked` lists rows to skip.
+    pub fn add_values(
+        &self,
+        points: Range<usize>,
+        values: &[f64],
+        masked: &[usize],
+        lift: Option<&DMatrix<f64>>,
+    ) {
+        let (cells, rows) = (self.cells(points.clone()), points.len());
+        let mut touched: Vec<usize> = cells.iter().flatten().copied().collect();
+        touched.dedup();
+        touched.sort_unstable();
+        touched.dedup();
+
+        // Neighbouring points mostly share a cell, so they are summed as runs.
+        let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
+        let mut counts = vec![0; touched.len()];
+        let mut masked = masked.iter().peekable();
+        for (row, cell) in cells.into_iter().enumerate() {
+            let (None, Some(cell)) = (masked.next_if_eq(&&row), cell) else { continue };
+            match runs.last_mut() {
+                Some((local, run)) if run.end == row && touched[*local] == cell => run.end += 1,
+                _ => runs.push((touched.partition_point(|other| *other < cell), row..row + 1)),
+            }
+        }
+        runs.iter().for_each(|(local, run)| counts[*local] += run.len());
+        let mut local = DMatrix::zeros(touched.len(), values.len() / rows);
+        if !touched.is_empty() {
+            for (sums, field) in
+                local.as_mut_slice().chunks_exact_mut(touched.len()).zip(values.chunks_exact(rows))
+            {
+                runs.iter().for_each(|(cell, run)| sums[*cell] += field[run.clone()].iter().sum::<f64>());
+            }
+        }
+        let local = lift.map_or_else(
+            || local.transpose(),
+            |lift| mul(View::of(lift).transpose(), View::of(&local).transpose()),
+        );
+
+        let mut sums = lock(&self.sums);
+        let Sums { values, cells, slots, fields } = &mut *sums;
+        for (i, cell) in touched.into_iter().enumerate() {
+            let (slot, count) = slots[cell].get_or_insert_with(|| {
+                cells.push(cell);
+                values.resize(cells.len() * *fields, 0.0);
+                (cells.len() - 1, 0)
+            });
+            *count += counts[i];
+            values[*slot * *fields..]
+                .iter_mut()
+                .zip(column(&local, i))
+                .for_each(|(sum, value)| *sum += value);
+        }
+    }
+
+    /// The averages, combined by the columns of `lift` if there is one, times `unit`.
+    pub fn finish(self, lift: Option<&DMatrix<f64>>, unit: f64) -> Patch {
+        let Sums { mut values, cells, slots, fields } = std::mem::replace(
+            &mut *lock(&self.sums),
+            Sums { values: Vec::new(), cells: Vec::new(), slots: Vec::new(), fields: 0 },
+        );
+        for (slot, count) in slots.iter().flatten() {
+            values[slot * fields..][..fields].iter_mut().for_each(|sum| *sum /= (*count).max(1) as f64);
+        }
+        let averages = View::from_slice(&values, fields, cells.len()).transpose();
+        let basis = lift.map_or_else(|| averages.to_matrix(), |lift| mul(averages, lift));
+        let owners = match self.scattered {
+            Some(_) => {
+                spread(&slots.iter().map(Option::is_some).collect::<Vec<_>>(), self.height, self.width)
+            }
+            None => (0..slots.len()).map(Some).collect(),
+        };
+        let row = |owner: Option<usize>| slots[owner?].filter(|(_, count)| *count > 0).map(|(slot, _)| slot);
+        let rows = owners.into_iter().map(row).collect();
+        Patch { region: self.region, height: self.height, width: self.width, rows, basis, unit }
+    }
+}
+
+/// For each cell, the nearest occupied cell that reaches it. A cell reaches about as far as its own
+/// neighbours lie, so a coarse part of a mesh is filled and a hole in a fine part stays open.
+fn spread(occupied: &[bool], height: usize, width: usize) -> Vec<Option<usize>> {
+    const NEIGHBOURS: usize = 5;
+    let around = |cell: usize, radius: usize| {
+        let (y, x) = (cell / width, cell % width);
+        let span = move |centre: usize, length: usize| {
+            centre.saturating_sub(radius)..(centre + radius + 1).min(length)
+        };
+        span(y, height).flat_map(move |row| {
+            span(x, width)
+                .map(move |column| (row * width + column, row.abs_diff(y).pow(2) + column.abs_diff(x).pow(2)))
+        })
+    };
+    let mut nearest: Vec<Option<(usize, usize)>> = vec![None; occupied.len()];
+    for cell in (0..occupied.len()).filter(|cell| occupied[*cell]) {
+        let (mut radius, mut distances) = (1, Vec::new());
+        while distances.len() <= NEIGHBOURS && radius < 4 * height.max(width) {
+            radius *= 2;
+            let near = around(cell, radius)
+                .filter(|(other, squared)| occupied[*other] && *squared <= radius * radius);
+            distances = near.map(|(_, squared)| squared).collect();
+        }
+        distances.sort_unstable();
+        let squared = distances.get(NEIGHBOURS).or(distances.last()).map_or(0, |squared| squared / 2);
+        for (other, distance) in around(cell, squared.isqrt()).filter(|(_, distance)| *distance <= squared) {
+            if nearest[other].is_none_or(|(best, _)| distance < best) {
+                nearest[other] = Some((distance, cell));
+            }
+        }
+    }
+    nearest.into_iter().map(|found| found.map(|(_, cell)| cell)).collect()
+}

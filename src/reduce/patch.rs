@@ -1,0 +1,148 @@
+//! Fields over a region, at about screen size.
+
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use super::binning::Accumulator;
+use super::blocks::Reader;
+use super::reduced::Basis;
+use super::{Canvas, Reduced, Region};
+use crate::error::Result;
+use crate::linalg::{C64, CMatrix, energy, mul, mul_mixed};
+use crate::progress::Progress;
+use crate::source::Source;
+
+/// The basis fields, box-averaged over a region. Averaging is linear, so this gives the picture of
+/// any coordinates at a cost that does not depend on the number of points.
+pub struct Patch {
+    pub region: Region,
+    pub height: usize,
+    pub width: usize,
+    /// For each cell, row by row: its row of `basis`, unless it is empty.
+    pub(super) rows: Vec<Option<usize>>,
+    pub(super) basis: DMatrix<f64>,
+    pub(super) unit: f64,
+}
+
+/// One field over a region, row by row in index order, with NaN in empty cells.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub region: Region,
+    pub height: usize,
+    pub width: usize,
+    pub values: Vec<C64>,
+}
+
+impl Patch {
+    /// Whether each cell is a single pixel of the data.
+    pub fn is_sharp(&self) -> bool {
+        (self.height, self.width) == (self.region.rows.len(), self.region.columns.len())
+    }
+
+    /// The picture of each column of `coordinates`.
+    pub fn pictures(&self, coordinates: &CMatrix) -> Vec<Picture> {
+        let fields = mul_mixed(&self.basis, coordinates);
+        let picture = |j| {
+            let field = crate::linalg::column(&fields, j);
+            let values =
+                self.rows.iter().map(|row| row.map_or(C64::from(f64::NAN), |row| field[row] * self.unit));
+            Picture {
+                region: self.region.clone(),
+                height: self.height,
+                width: self.width,
+                values: values.collect(),
+            }
+        };
+        (0..fields.ncols()).map(picture).collect()
+    }
+
+    /// The one picture whose real and imaginary parts were accumulated.
+    fn into_picture(self) -> Picture {
+        let parts =
+            CMatrix::from_fn(self.basis.ncols(), 1, |part, _| if part == 0 { C64::ONE } else { C64::I });
+        self.pictures(&parts).swap_remove(0)
+    }
+}
+
+impl Reduced {
+    /// Reads a region from every frame.
+    pub fn patch(&self, region: &Region, progress: &Progress) -> Result<Patch> {
+        let points = Canvas::new(&self.reader.layout().geometry).covering(region);
+        let sums = Accumulator::for_patch(&self.reader, region, self.frames.coordinates.directions());
+        match &self.basis {
+            Basis::Implicit(lift) => {
+                progress.begin("Reading the view", points.len());
+                self.reader.each(points, progress, |block| {
+                    sums.add(&block, Some(lift));
+                    Ok(())
+                })?;
+            }
+            Basis::Identity(scales) => {
+                let masked: Vec<usize> = (0..scales.len()).filter(|point| scales[*point].is_nan()).collect();
+                sums.add_values(0..scales.len(), DMatrix::from_diagonal(scales).as_slice(), &masked, None);
+            }
+        }
+        Ok(sums.finish(None, self.unit()))
+    }
+
+    /// The root mean square, in each cell, of a frame minus the field of the column `coordinates`.
+    /// A plain average would cancel the fine detail that a fit misses.
+    pub fn difference(
+        &self,
+        region: &Region,
+        frame: usize,
+        coordinates: &CMatrix,
+        progress: &Progress,
+    ) -> Result<Option<Picture>> {
+        let Basis::Implicit(lift) = &self.basis else { return Ok(None) };
+        let parts = self.reader.parts();
+        let part = |i: usize, part| if part == 0 { coordinates[i].re } else { coordinates[i].im };
+        let mut weights = mul(lift, &DMatrix::from_fn(coordinates.nrows(), parts, part));
+        (0..parts).for_each(|part| weights[(frame * parts + part, part)] -= 1.0);
+
+        let sums = Accumulator::for_patch(&self.reader, region, 1);
+        self.reader.each(
+            Canvas::new(&self.reader.layout().geometry).covering(region),
+            progress,
+            |block| {
+                let differences = mul(block.view(), &weights).transpose();
+                let squares: Vec<f64> = differences.as_slice().chunks_exact(parts).map(energy).collect();
+                sums.add_values(block.points, &squares, &block.masked, None);
+                Ok(())
+            },
+        )?;
+        let mut picture = sums.finish(None, 1.0).into_picture();
+        picture.values.iter_mut().for_each(|square| *square = C64::from(square.re.sqrt() * self.unit()));
+        Ok(Some(picture))
+    }
+}
+
+/// One frame straight from its source, which needs no pass.
+pub fn frame_picture(
+    source: &Arc<dyn Source>,
+    variable: usize,
+    region: &Region,
+    frame: usize,
+    progress: &Progress,
+) -> Result<Picture> {
+    const STEP: usize = 1 << 16;
+    let reader = Reader { source: source.clone(), variable, unit: 1.0 };
+    let sums = Accumulator::for_patch(&reader, region, reader.parts());
+    let read = |points: std::ops::Range<usize>| {
+        let mut values = vec![0.0; points.len() * reader.parts()];
+        source.read(variable, points.clone(), frame..frame + 1, &mut values)?;
+        let missing =
+            |row: &usize| values.iter().skip(*row).step_by(points.len()).any(|value| !value.is_finite());
+        let masked: Vec<usize> = (0..points.len()).filter(missing).collect();
+        sums.add_values(points, &values, &masked, None);
+        progress.check()
+    };
+    crate::parallel::split(
+        Canvas::new(&source.layout().geometry).covering(region),
+        STEP,
+        &read,
+        &|(), ()| (),
+    )?;
+    Ok(sums.finish(None, 1.0).into_picture())
+}

@@ -1,0 +1,1 @@
+//! Each route against a dense computation.

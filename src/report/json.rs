@@ -1,0 +1,55 @@
+//! The JSON of `fit` and `sweep`. Numbers that are not finite become `null`.
+
+use serde_json::{Value, json};
+
+use crate::analysis::{Analysis, Fit, Role, Sweep};
+
+pub fn fit_json(analysis: &Analysis) -> Value {
+    let (layout, timeline) = (analysis.layout(), &analysis.timeline);
+    json!({
+        "command": analysis.settings.command_line(Some("fit")),
+        "input": {
+            "points": layout.geometry.points(),
+            "frames": timeline.count(Role::Fitted) + timeline.count(Role::HeldOut),
+            "shape": layout.geometry.shape(),
+            "masked": analysis.dataset.masked(),
+            "interpolated": analysis.dataset.interpolated(),
+            "dt": timeline.dt,
+            "time_unit": Some(&timeline.unit).filter(|unit| *unit != "time unit"),
+            "variables": layout.names(),
+            "runs": timeline.runs.len(),
+            "held_out": timeline.count(Role::HeldOut),
+            "forecast": timeline.count(Role::Forecast),
+        },
+        "fits": analysis.fits().iter().map(|fit| one_fit(analysis, fit)).collect::<Vec<_>>(),
+        "choices": analysis.choices(),
+        "warnings": analysis.warnings(),
+    })
+}
+
+fn one_fit(analysis: &Analysis, fit: &Fit) -> Value {
+    let spectrum = &fit.resolved.singular_values;
+    let mut singular_values = spectrum.values.clone();
+    if !spectrum.cut {
+        singular_values.resize(spectrum.count, 0.0);
+    }
+    let mut object = json!({
+        "variables": fit.variables(),
+        "method": fit.resolved.method.name,
+        "rank": fit.rank(),
+        "delays": fit.delays(),
+        "singular_values": singular_values,
+        "noise_threshold": spectrum.threshold,
+        "modes": analysis.modes(fit),
+        "error": fit.errors(),
+    });
+    if let Some(clean) = &fit.clean {
+        object["clean_error"] = json!(clean.errors);
+    }
+    fit.model().extras.iter().for_each(|(name, value)| object[name] = value.clone());
+    object
+}
+
+pub fn sweep_json(sweeps: &[Sweep]) -> Value {
+    json!({ "fits": sweeps })
+}

@@ -1,0 +1,50 @@
+//! The columns of the mode table, which the report and the explorer share.
+
+use crate::analysis::{Analysis, Mode};
+use crate::model::Pairing;
+use crate::text::{number, percent};
+
+/// A column of text, to be aligned right.
+pub struct Column {
+    pub title: &'static str,
+    pub unit: String,
+    pub cells: Vec<String>,
+}
+
+/// A rate that changes a mode by less than this over the whole record is only rounding.
+const IMPERCEPTIBLE: f64 = 1e-9;
+
+/// The table of some modes, given with their numbers. A column that would be empty is left out.
+pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column> {
+    let (clock, duration) = (analysis.clock(), analysis.timeline.dt * analysis.timeline.length() as f64);
+    let column = |title, unit: &str, cell: &dyn Fn(&Mode) -> String| Column {
+        title,
+        unit: unit.into(),
+        cells: modes.iter().map(|(_, mode)| cell(mode)).collect(),
+    };
+    let settled = |rate: f64| if (rate * duration).abs() < IMPERCEPTIBLE { 0.0 } else { rate };
+    let sign = |mode: &Mode| if mode.pairing == Pairing::First { "±" } else { "" };
+    let mut columns = vec![
+        Column {
+            title: "#",
+            unit: String::new(),
+            cells: modes.iter().map(|(index, _)| index.to_string()).collect(),
+        },
+        column("frequency", &clock.frequency_unit(), &|mode| {
+            format!("{}{}", sign(mode), number(clock.rate(settled(mode.frequency)), 4))
+        }),
+        column("Strouhal", "", &|mode| number(mode.strouhal.unwrap_or(f64::NAN), 4)),
+        column("period", clock.time_unit(), &|mode| {
+            number(clock.time(1.0 / settled(mode.frequency).abs()), 4)
+        }),
+        column("growth", &clock.growth_unit(), &|mode| number(clock.rate(settled(mode.growth_rate)), 3)),
+        column("|λ|", "", &|mode| match mode.eigenvalue.map_or(f64::NAN, |value| value.norm()) {
+            modulus if modulus < 100.0 => format!("{modulus:.4}"),
+            modulus => number(modulus, 3),
+        }),
+        column("contribution", "", &|mode| percent(mode.contribution)),
+        column("residual", "", &|mode| number(mode.residual.unwrap_or(f64::NAN), 2)),
+    ];
+    columns.retain(|column| modes.is_empty() || column.cells.iter().any(|cell| cell != "-"));
+    columns
+}

@@ -1,0 +1,166 @@
+//! The text of `fit` and `sweep`.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Column, mode_columns};
+use crate::analysis::{Analysis, Fit, Role, Sweep, SweepPoint};
+use crate::settings::Rank;
+use crate::source::Geometry;
+use crate::text::{cosine, counted, grouped, number, percent, printable};
+
+/// The points of a frame: `90 × 160 points`.
+pub fn describe_geometry(geometry: &Geometry) -> String {
+    match geometry {
+        Geometry::Channels(names) => counted(names.len(), "channel"),
+        Geometry::Scattered { x, .. } => counted(x.len(), "scattered point"),
+        Geometry::Grid(grid) if grid.axes.len() == 1 => counted(geometry.points(), "point"),
+        Geometry::Grid(_) => {
+            format!("{} points", geometry.shape().into_iter().map(grouped).collect::<Vec<_>>().join(" × "))
+        }
+    }
+}
+
+/// The frames in use: `100 frames, 0.2 s apart`.
+pub fn describe_frames(analysis: &Analysis) -> String {
+    let timeline = &analysis.timeline;
+    let mut parts = vec![counted(timeline.count(Role::Fitted) + timeline.count(Role::HeldOut), "frame")];
+    if timeline.runs.len() > 1 {
+        parts[0] += &format!(" in {} runs", timeline.runs.len());
+    }
+    if timeline.unit != "frame" || timeline.dt != 1.0 {
+        let about = if timeline.uneven.is_some() { " on average" } else { "" };
+        parts.push(format!("{} apart{about}", analysis.clock().show_time(timeline.dt)));
+    }
+    for (role, name) in [(Role::HeldOut, "held out"), (Role::Forecast, "forecast")] {
+        parts.extend(
+            Some(timeline.count(role))
+                .filter(|count| *count > 0)
+                .map(|count| format!("{} {name}", grouped(count))),
+        );
+    }
+    parts.join(", ")
+}
+
+/// A fit in a few words, the most important first: `exact`, `rank 11 (auto)`, `error 1.15%`, ….
+pub fn headline(analysis: &Analysis, index: usize) -> Vec<String> {
+    let (fit, asked) = (&analysis.fits()[index], analysis.settings.fit.rank.get(index));
+    let errors = fit.errors();
+    let how = match asked {
+        Rank::Auto => " (auto)".into(),
+        Rank::Energy(share) => format!(" ({share}%)"),
+        Rank::Fixed(rank) if rank == fit.rank() => String::new(),
+        Rank::Fixed(_) | Rank::Full => " (full)".into(),
+    };
+    let left_out = fit.model().rows().filter(|(_, component)| !component.included).count();
+    let parts = [
+        (analysis.fits().len() > 1).then(|| printable(&fit.variables().join(", "))),
+        Some(fit.resolved.method.name.into()),
+        Some(format!("rank {}{how}", fit.rank())),
+        (fit.delays() > 1).then(|| counted(fit.delays(), "delay")),
+        (left_out > 0).then(|| format!("{left_out} left out")),
+        Some(format!("error {}", percent(errors.relative))),
+        errors.holdout.map(|error| format!("hold-out {}", percent(error))),
+        Some(format!("cosine {}", cosine(errors.cosine))),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+pub fn fit_text(analysis: &Analysis) -> String {
+    let layout = analysis.layout();
+    let mut lines = vec![
+        format!("{}: {}", layout.format, layout.names().join(", ")),
+        format!("{}; {}", describe_geometry(&layout.geometry), describe_frames(analysis)),
+    ];
+    for (index, fit) in analysis.fits().iter().enumerate() {
+        lines.extend([String::new(), headline(analysis, index).join(" · "), String::new()]);
+        let modes = analysis.listed(fit, &analysis.settings.view);
+        let mut columns = mode_columns(analysis, &modes);
+        let marks = modes.iter().map(|(_, mode)| if mode.included { "" } else { "left out" }.into());
+        columns.push(Column { title: "", unit: String::new(), cells: marks.collect() });
+        lines.extend(table(&columns));
+        lines.push(String::new());
+        lines.extend(errors(fit).into_iter().map(|(name, value)| format!("  {name:<12}{value}")));
+    }
+    let choices = analysis.choices();
+    if !choices.is_empty() {
+        lines.extend([String::new(), "Chosen automatically".into()]);
+        lines.extend(choices.iter().map(|choice| format!("  {choice}")));
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn errors(fit: &Fit) -> Vec<(&'static str, String)> {
+    let errors = fit.errors();
+    let mut rows = vec![
+        (
+            "error",
+            format!("{}; the temporal mean has {}", percent(errors.relative), percent(errors.mean_baseline)),
+        ),
+        (
+            "cosine",
+            format!(
+                "{}; without the temporal mean, {}",
+                cosine(errors.cosine),
+                cosine(errors.centered_cosine)
+            ),
+        ),
+        ("difference", format!("mean {}, variance {}", number(errors.mean, 4), number(errors.variance, 4))),
+    ];
+    if let (Some(error), Some(mean), Some(last)) =
+        (errors.holdout, errors.holdout_mean_baseline, errors.holdout_last_baseline)
+    {
+        let [error, mean, last] = [error, mean, last].map(percent);
+        rows.push(("hold-out", format!("{error}; the temporal mean has {mean}, and the last frame {last}")));
+    }
+    rows.extend(
+        fit.clean.as_ref().map(|clean| ("clean field", format!("error {}", percent(clean.errors.relative)))),
+    );
+    rows
+}
+
+pub fn sweep_text(sweeps: &[Sweep]) -> String {
+    let one = |sweep: &Sweep| {
+        let column = |title, cell: &dyn Fn(&SweepPoint) -> String| Column {
+            title,
+            unit: String::new(),
+            cells: sweep.ranks.iter().map(cell).collect(),
+        };
+        let mut columns = vec![
+            column("rank", &|point| point.rank.to_string()),
+            column("error", &|point| percent(point.error.relative)),
+            column("POD bound", &|point| percent(point.pod_bound)),
+            column("cosine", &|point| cosine(point.error.cosine)),
+            column("without mean", &|point| cosine(point.error.centered_cosine)),
+        ];
+        let best = sweep.best_rank();
+        if best.is_some() {
+            columns.push(column("hold-out", &|point| percent(point.error.holdout.unwrap_or(f64::NAN))));
+            columns.push(column("", &|point| if best == Some(point.rank) { "best" } else { "" }.into()));
+        }
+        let mut title = vec![printable(&sweep.variables.join(", "))];
+        title.extend((sweep.delays > 1).then(|| counted(sweep.delays, "delay")));
+        title.extend(
+            sweep
+                .ranks
+                .first()
+                .map(|point| format!("the temporal mean has error {}", percent(point.error.mean_baseline))),
+        );
+        format!("{}\n\n{}\n", title.join(" · "), table(&columns).join("\n"))
+    };
+    sweeps.iter().map(one).collect::<Vec<_>>().join("\n")
+}
+
+fn table(columns: &[Column]) -> Vec<String> {
+    let has_units = columns.iter().any(|column| !column.unit.is_empty());
+    let mut lines = vec![String::new(); 1 + usize::from(has_units) + columns[0].cells.len()];
+    for column in columns {
+        let heads = [column.title, &column.unit].into_iter().take(1 + usize::from(has_units));
+        let cells: Vec<&str> = heads.chain(column.cells.iter().map(String::as_str)).collect();
+        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0) + 2;
+        lines
+            .iter_mut()
+            .zip(cells)
+            .for_each(|(line, cell)| *line += &(" ".repeat(width - cell.width()) + cell));
+    }
+    lines.iter().map(|line| line.trim_end().into()).collect()
+}

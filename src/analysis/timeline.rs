@@ -67,7 +67,14 @@ impl Timeline {
             )));
         }
         let stated = settings.dt.map(|dt| dt.0);
-        let times = layout.timing.times.as_deref().filter(|_| stated.is_none());
+        if let (Some(fault), None) = (&layout.bad_times, stated) {
+            return Err(Error::invalid(format!("{fault}; --dt or --times can replace them")));
+        }
+        // A stated step replaces the file's times, but not the holes in its frame numbers.
+        let numbers = layout.timing.times.as_ref().filter(|_| layout.timing.unit.as_deref() == Some("frame"));
+        let scaled: Option<Vec<f64>> =
+            numbers.zip(stated).map(|(numbers, dt)| numbers.iter().map(|n| n * dt).collect());
+        let times = if stated.is_some() { scaled.as_deref() } else { layout.timing.times.as_deref() };
         let step = stated.or(layout.timing.step);
         let mut runs = Vec::new();
         for run in layout.runs() {

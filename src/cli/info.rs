@@ -4,9 +4,8 @@ use clap::ArgMatches;
 
 use super::{Subcommand, arguments, output};
 use crate::error::Result;
-use crate::report::describe_geometry;
+use crate::report::Info;
 use crate::settings::{Group, Settings};
-use crate::text::{counted, printable};
 
 pub const INFO: Subcommand = Subcommand {
     name: "info",
@@ -20,18 +19,12 @@ pub const INFO: Subcommand = Subcommand {
 };
 
 fn run(matches: &ArgMatches, settings: Settings) -> Result<()> {
-    let source = output::with_progress(|progress| crate::source::open(&settings.read, progress))?;
-    let layout = source.layout();
+    let info = output::with_progress(|progress| Info::new(&settings, progress))?;
     if matches.get_flag("json") {
-        return output::print_json(
-            &serde_json::json!({ "shape": layout.geometry.shape(), "frames": layout.frames }),
-        );
+        output::print_json(&info.json())?
+    } else {
+        output::print(&info.text())?
     }
-    let line = format!(
-        "{}: {}; {}",
-        layout.format,
-        describe_geometry(&layout.geometry),
-        counted(layout.frames, "frame")
-    );
-    output::print(&(printable(&line) + "\n"))
+    info.warnings().iter().for_each(|warning| output::complain("warning", warning));
+    Ok(())
 }

@@ -1,9 +1,11 @@
 //! A result as JSON for scripts, and as text for people.
 
+mod info;
 mod json;
 mod table;
 mod text;
 
+pub use info::Info;
 pub use json::{fit_json, sweep_json};
 pub use table::{Column, mode_columns};
 pub use text::{describe_frames, describe_geometry, fit_text, headline, sweep_text};

@@ -43,8 +43,13 @@ pub fn weights(scope: &Scope, axes: &Axes) -> Result<Option<Vec<f64>>> {
     };
 
     let values = scope.values(index)?;
-    if values.iter().any(|weight| *weight < 0.0 || weight.is_infinite()) {
-        return Err(Error::invalid(format!("the weights {} must be finite and not negative", array.name)));
+    if values.iter().any(|weight| *weight < 0.0 || weight.is_infinite())
+        || !values.iter().any(|weight| *weight > 0.0)
+    {
+        return Err(Error::invalid(format!(
+            "the weights {} must be finite and not negative, and some above zero",
+            array.name
+        )));
     }
     let stride =
         |axis: usize| axes.space.iter().take_while(|a| **a != axis).map(|a| data.shape[*a]).product();

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod fit;
+mod generate;
 mod info;
+mod interrupt;
 mod output;
 mod sweep;
 
@@ -23,7 +25,7 @@ struct Subcommand {
     run: fn(&ArgMatches, Settings) -> Result<()>,
 }
 
-const COMMANDS: &[Subcommand] = &[info::INFO, fit::FIT, sweep::SWEEP];
+const COMMANDS: &[Subcommand] = &[info::INFO, fit::FIT, sweep::SWEEP, generate::GENERATE];
 
 const EXAMPLES: &str = "\
 Examples:

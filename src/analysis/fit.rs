@@ -7,7 +7,7 @@ use super::{Errors, Group, SingularValues, Timeline, choose};
 use crate::error::{Error, Result};
 use crate::linalg::C64;
 use crate::methods::{METHODS, Method, Recipe};
-use crate::model::Model;
+use crate::model::{Model, OwnRank};
 use crate::progress::Progress;
 use crate::settings::{self, Rank};
 use crate::text::{counted, number, percent};
@@ -97,6 +97,7 @@ impl Resolved {
         subject.settle(delays);
         let most = singular_values.numerical_rank;
         let rank = match asked {
+            Rank::Fixed(rank) if method.own_rank => rank.min(most),
             Rank::Full => most,
             Rank::Energy(share) => singular_values.rank_for(share / 100.0),
             Rank::Fixed(rank) if rank <= most => rank,
@@ -111,14 +112,36 @@ impl Resolved {
             }
             Rank::Auto => {
                 let choice = choose::rank(subject, delays, progress)?;
-                choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
+                if !method.own_rank {
+                    choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
+                }
                 only_noise = choice.only_noise;
                 choice.rank
             }
         };
         let settings::Fit { amplitudes, modes, stabilize, .. } = *settings;
-        let recipe = Recipe { rank, delays, amplitudes, modes, stabilize, params: settings.params.clone() };
+        let asked = if method.own_rank { asked } else { Rank::Auto };
+        let recipe =
+            Recipe { rank, asked, delays, amplitudes, modes, stabilize, params: settings.params.clone() };
         Ok(Self { method, recipe, singular_values, choices, warnings, only_noise })
+    }
+
+    /// Takes in what the method settled by itself.
+    fn learn(&mut self, model: &Model) {
+        if let Some(OwnRank { used, why, .. }) = &model.rank {
+            self.recipe.rank = *used;
+            match self.recipe.asked {
+                Rank::Auto => self.choices.insert(0, (format!("rank {used}"), why.clone())),
+                Rank::Fixed(rank) if rank > *used => {
+                    self.warnings.push(format!(
+                        "rank {used} is used instead of {rank}, because the data allows no more"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        self.choices.extend(model.choices.iter().cloned());
+        self.warnings.extend(model.warnings.iter().cloned());
     }
 }
 
@@ -143,11 +166,18 @@ impl Fit {
         let mut resolved = Resolved::new(subject, index, timeline, settings, progress)?;
         progress.begin("Fitting", 0);
         let mut scored = subject.fit(resolved.method, &resolved.recipe, progress)?;
-        resolved.warnings.extend(scored.model.warnings.iter().cloned());
+        resolved.learn(&scored.model);
+        resolved.only_noise &= scored.errors.relative > 0.9 * scored.errors.mean_baseline;
 
         let dropped = settings.drop_modes.get(index);
         if let Some(last) = dropped.last() {
             let mut model = scored.model.clone();
+            if model.prediction.is_some() {
+                return Err(Error::invalid(format!(
+                    "the method {} does not work with --drop-modes, because its prediction is not a sum of modes",
+                    resolved.method.name
+                )));
+            }
             if *last >= model.components.len() {
                 let modes = counted(model.components.len(), "mode");
                 return Err(Error::invalid(format!(

@@ -7,9 +7,10 @@ use nalgebra::{DMatrix, DVector};
 
 use super::Timeline;
 use crate::linalg::{CMatrix, Scalar};
+use crate::model::Channel;
 use crate::reduce::{Coordinates, Dataset, Projection, Reduced};
 use crate::settings::{self, Channels};
-use crate::source::Geometry;
+use crate::source::{Geometry, Layout};
 
 /// Some rows of one variable's coordinates, as they enter a fit.
 #[derive(Clone, Debug)]
@@ -93,6 +94,25 @@ impl Group {
 
     fn channels(&self) -> impl Iterator<Item = (&Part, &Reduced)> {
         self.parts.iter().map(|part| (part, &self.dataset.channels[part.channel]))
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.dataset.layout()
+    }
+
+    /// The name and scale of each coordinate, if they are the columns of a table.
+    pub fn named_channels(&self) -> Option<Vec<Channel>> {
+        let (Geometry::Channels(names), [only]) = (&self.layout().geometry, &self.dataset.channels[..])
+        else {
+            return None;
+        };
+        // A coordinate is a value times the root of its weight, which is also its weighted sum.
+        let channel = |part: &Part, row: usize| Channel {
+            name: names[row].clone(),
+            scale: if only.sums[row] > 0.0 { only.unit() / part.factor / only.sums[row] } else { 0.0 },
+        };
+        let rows = self.parts.iter().flat_map(|part| part.rows.clone().map(move |row| channel(part, row)));
+        only.is_identity().then(|| rows.collect())
     }
 
     pub fn is_complex(&self) -> bool {

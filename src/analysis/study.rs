@@ -9,7 +9,6 @@ use super::fit::Resolved;
 use super::subject::{self, Subject};
 use super::{Analysis, Errors, Fit, Group, Timeline};
 use crate::error::{Error, Result};
-use crate::methods::Recipe;
 use crate::progress::Progress;
 use crate::reduce::{self, Dataset, Plan, Sketch};
 use crate::settings::{self, Channels, Rank, Read, Settings};
@@ -36,6 +35,9 @@ pub struct Sweep {
     pub variables: Vec<String>,
     /// The delays, which are the same for every rank.
     pub delays: usize,
+    /// The method's parameter that was swept in place of the rank, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stepped: Option<&'static str>,
     /// Rising, up to the numerical rank.
     pub ranks: Vec<SweepPoint>,
 }
@@ -171,16 +173,27 @@ impl Study {
         let sweep = |(index, subject): (usize, &Box<dyn Subject>)| {
             let Resolved { method, recipe, singular_values, .. } =
                 Resolved::new(&**subject, index, timeline, &settings.fit, progress)?;
-            let ranks: Vec<usize> =
-                (*ranks.start().max(&1)..=singular_values.numerical_rank.min(*ranks.end())).collect();
+            let own = method.own_rank || method.stepped.is_some();
+            let fitted = own.then(|| subject.fit(method, &recipe, progress)).transpose()?;
+            let sizes = match fitted.as_ref().map(|fitted| (&fitted.model.ladder, &fitted.model.rank)) {
+                Some((Some(ladder), _)) => ladder.rungs.clone(),
+                Some((_, Some(rank))) => (1..=rank.most).collect(),
+                _ => (1..=singular_values.numerical_rank).collect(),
+            };
+            let ranks: Vec<usize> = sizes.into_iter().filter(|size| ranks.contains(size)).collect();
             progress.begin("Sweeping ranks", ranks.len());
             let point = |rank: usize| {
                 progress.advance(1)?;
-                let error = subject.errors(method, &Recipe { rank, ..recipe.clone() }, &progress.quiet())?;
+                let error = subject.errors(method, &method.resized(&recipe, rank), &progress.quiet())?;
                 Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(rank) })
             };
             let ranks = ranks.into_par_iter().with_max_len(1).map(point).collect::<Result<_>>()?;
-            Ok(Sweep { variables: subject.group().names.clone(), delays: recipe.delays, ranks })
+            Ok(Sweep {
+                variables: subject.group().names.clone(),
+                delays: recipe.delays,
+                stepped: method.stepped,
+                ranks,
+            })
         };
         all.iter().enumerate().map(sweep).collect()
     }

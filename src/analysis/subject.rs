@@ -7,7 +7,7 @@ use nalgebra::DVector;
 
 use super::choose::Choice;
 use super::errors::Scorer;
-use super::{Errors, Group, SingularValues, Timeline};
+use super::{Errors, Group, Role, SingularValues, Timeline};
 use crate::error::Result;
 use crate::methods::{Field, Method, Recipe};
 use crate::model::{Model, Snapshots};
@@ -102,7 +102,13 @@ pub fn new(group: Group, timeline: Arc<Timeline>, center: bool) -> Box<dyn Subje
 impl<T: Field> Typed<T> {
     fn new(group: Group, timeline: Arc<Timeline>, center: bool) -> Self {
         let frames = timeline.fitted_frames();
-        let mut snapshots = Snapshots::new(group.shared(&frames), timeline.fitted_runs());
+        let mut snapshots = Snapshots::new(group.shared(&frames), timeline.fitted_runs(group.layout()));
+        (snapshots.dt, snapshots.unit, snapshots.channels) =
+            (timeline.dt, group.unit, group.named_channels());
+        snapshots.inputs =
+            group.layout().controls.iter().flat_map(|controls| controls.names.clone()).collect();
+        snapshots.held_out = timeline.count(Role::HeldOut) > 0;
+        snapshots.forecast = timeline.count(Role::Forecast) > 0;
         snapshots.points = group.points();
         snapshots.precision = group.precision();
         snapshots.outside = frames.iter().map(|frame| group.outside(*frame, false)).sum();

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use nalgebra::DMatrix;
+
 use crate::error::{Error, Result};
 use crate::model::{Run, Steps};
 use crate::settings::{self, Value};
@@ -175,13 +177,24 @@ impl Timeline {
     }
 
     /// The runs as a method sees them, for coordinates that hold [`Self::fitted_frames`].
-    pub fn fitted_runs(&self) -> Vec<Run> {
+    pub fn fitted_runs(&self, layout: &Layout) -> Vec<Run> {
         let mut end = 0;
-        let run = |stretch: &Stretch| {
+        let run = |(index, stretch): (usize, &Stretch)| {
             end += stretch.fitted;
-            Run { columns: end - stretch.fitted..end, steps: stretch.steps.clone() }
+            let mut run = Run::new(end - stretch.fitted..end, stretch.steps.clone());
+            if let Some(controls) = &layout.controls {
+                let limit = layout.breaks.get(index).copied().unwrap_or(controls.values.ncols());
+                // A step over several frames is driven by the mean of their inputs.
+                let input = |row, step: usize| {
+                    let from = (stretch.first + step * self.stride).min(limit - 1);
+                    controls.values.view_range(row..=row, from..(from + self.stride).min(limit)).mean()
+                };
+                run.inputs = DMatrix::from_fn(controls.names.len(), run.steps.count(), input);
+                run.given_inputs = (limit - stretch.first).div_ceil(self.stride);
+            }
+            run
         };
-        self.runs.iter().map(run).collect()
+        self.runs.iter().enumerate().map(run).collect()
     }
 }
 

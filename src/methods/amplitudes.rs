@@ -62,11 +62,6 @@ pub fn model<T: Scalar>(problem: &Problem<T>, found: Eigenmodes) -> Result<Model
     Ok(model)
 }
 
-fn term(component: &mut Component, run: usize) -> &mut Term {
-    let (Course::Exponential(terms) | Course::Drift(terms)) = &mut component.course;
-    &mut terms[run]
-}
-
 /// b = Φ⁺ x₁ on the whole stacks. A centred fit matches the first change, and starts from x₁.
 fn fit_first_frame<T: Scalar>(
     problem: &Problem<T>,
@@ -81,7 +76,7 @@ fn fit_first_frame<T: Scalar>(
     for (j, component) in components.iter_mut().enumerate() {
         let (Some(eigenvalue), b) = (component.eigenvalue, solution[j] / norms[j]) else { continue };
         let drifts = matches!(component.course, Course::Drift(_));
-        let term = term(component, run);
+        let Some(term) = component.term_mut(run) else { continue };
         if drifts {
             *term = Term { amplitude: b, ..Term::default() };
         } else {
@@ -105,11 +100,11 @@ fn fit_all_frames<T: Scalar>(
     if mean.is_some() {
         let system = System { problem, run, shapes, components, mean: None };
         let sums = system.fold(|courses, _| courses.row_sum_tr(), |a, b| a + b)?;
-        components.iter_mut().zip(&sums).for_each(|(c, sum)| term(c, run).level = sum / columns.len() as f64);
+        let terms = components.iter_mut().filter_map(|component| component.term_mut(run));
+        terms.zip(&sums).for_each(|(term, sum)| term.level = sum / columns.len() as f64);
     }
     let b = System { problem, run, shapes, components, mean: mean.as_ref() }.solve()?;
-    for (component, b) in components.iter_mut().zip(&b) {
-        let term = term(component, run);
+    for (term, b) in components.iter_mut().filter_map(|component| component.term_mut(run)).zip(&b) {
         (term.amplitude, term.level) = (*b, term.level * b);
     }
     Ok(mean)

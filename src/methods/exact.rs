@@ -13,11 +13,10 @@ use crate::settings::Modes;
 pub const EXACT: Method = Method {
     name: "exact",
     summary: "The best linear step from each frame to the next",
-    params: &[],
     automatic_delays: true,
-    uneven_times: false,
     real: fit,
     complex: fit,
+    ..Method::BASE
 };
 
 /// Below this |λ| an exact mode is only rounding, and the projected one stands in.

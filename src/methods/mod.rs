@@ -2,19 +2,21 @@
 
 mod amplitudes;
 mod exact;
+mod params;
 
 use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
 use crate::model::{Model, Pairs, Snapshots};
 use crate::progress::Progress;
-use crate::settings::{Amplitudes, Modes, Params};
+use crate::settings::{Amplitudes, Modes, Params, Rank};
 
 pub use exact::EXACT;
+pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.
 pub const METHODS: &[&Method] = &[&EXACT];
 
-/// A method, and what it can be combined with.
+/// A method, and what it can be combined with. What it does not state comes from [`Method::BASE`].
 pub struct Method {
     pub name: &'static str,
     pub summary: &'static str,
@@ -22,15 +24,48 @@ pub struct Method {
     /// Delays are added where the data needs them, without being asked for.
     pub automatic_delays: bool,
     pub uneven_times: bool,
+    /// What has no meaning for it, each with a reason that follows `because`.
+    pub refuses: &'static [(With, &'static str)],
+    /// The parameter that the rank keys and the sweep step. Its models then have a `ladder`.
+    pub stepped: Option<&'static str>,
+    /// It reads [`Recipe::asked`], and states in its models' `rank` what it used.
+    pub own_rank: bool,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,
 }
 
-/// A value that a method takes as `--param NAME=VALUE`.
-pub struct Param {
-    pub name: &'static str,
-    pub default: &'static str,
-    pub help: &'static str,
+/// A setting, or a property of the data, that a method may refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum With {
+    Center,
+    Runs,
+    Delays,
+    FirstAmplitudes,
+    ProjectedModes,
+    Stabilize,
+    Holdout,
+    Forecast,
+    Complex,
+    NoControl,
+}
+
+impl With {
+    /// How a refusal names it, if it is the case.
+    fn found<T: Scalar>(self, snapshots: &Snapshots<T>, recipe: &Recipe) -> Option<&'static str> {
+        let (holds, words) = match self {
+            Self::Center => (snapshots.center, "with --center"),
+            Self::Runs => (snapshots.runs.len() > 1, "with several runs"),
+            Self::Delays => (recipe.delays > 1, "with --delays"),
+            Self::FirstAmplitudes => (recipe.amplitudes == Amplitudes::First, "with --amplitudes first"),
+            Self::ProjectedModes => (recipe.modes == Modes::Projected, "with --modes projected"),
+            Self::Stabilize => (recipe.stabilize, "with --stabilize"),
+            Self::Holdout => (snapshots.held_out, "with --holdout"),
+            Self::Forecast => (snapshots.forecast, "with --forecast"),
+            Self::Complex => (T::COMPLEX, "on complex data"),
+            Self::NoControl => (snapshots.inputs.is_empty(), "without --control"),
+        };
+        holds.then_some(words)
+    }
 }
 
 /// The settings that change a model once the snapshots are fixed.
@@ -38,6 +73,8 @@ pub struct Param {
 pub struct Recipe {
     /// At most the numerical rank.
     pub rank: usize,
+    /// The rank as the user gave it, for a method with `own_rank`.
+    pub asked: Rank,
     pub delays: usize,
     pub amplitudes: Amplitudes,
     pub modes: Modes,
@@ -71,7 +108,47 @@ impl Field for C64 {
     }
 }
 
+fn unsolvable<T>(_: &Problem<T>) -> Result<Model> {
+    Err(Error::invalid("this method cannot fit this kind of number"))
+}
+
 impl Method {
+    /// No parameters, delays only on request, even times, and nothing refused.
+    pub const BASE: Self = Self {
+        name: "",
+        summary: "",
+        params: &[],
+        automatic_delays: false,
+        uneven_times: false,
+        refuses: &[],
+        stepped: None,
+        own_rank: false,
+        real: unsolvable,
+        complex: unsolvable,
+    };
+
+    /// Refuses a combination that has no meaning.
+    pub fn admit<T: Scalar>(&self, snapshots: &Snapshots<T>, recipe: &Recipe) -> Result<()> {
+        if recipe.delays > 1 && snapshots.runs.iter().any(|run| !run.steps.is_even()) {
+            return Err(Error::invalid("--delays needs even time steps, and these times are uneven"));
+        }
+        let refusal = self.refuses.iter().find_map(|(with, why)| Some((with.found(snapshots, recipe)?, why)));
+        refusal.map_or(Ok(()), |(words, why)| {
+            Err(Error::invalid(format!("the method {} does not work {words}, because {why}", self.name)))
+        })
+    }
+
+    /// The recipe at another rank, or at another value of the stepped parameter.
+    pub fn resized(&self, recipe: &Recipe, size: usize) -> Recipe {
+        let mut recipe = recipe.clone();
+        match self.stepped {
+            Some(name) => drop(recipe.params.0.insert(name.into(), size.to_string())),
+            None if self.own_rank => (recipe.rank, recipe.asked) = (size, Rank::Fixed(size)),
+            None => recipe.rank = size,
+        }
+        recipe
+    }
+
     pub fn named(name: &str) -> Result<&'static Self> {
         METHODS.iter().copied().find(|method| method.name == name).ok_or_else(|| {
             let names: Vec<_> = METHODS.iter().map(|method| method.name).collect();
@@ -93,7 +170,9 @@ impl Method {
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Model> {
+        self.admit(snapshots, recipe)?;
         let pairs = snapshots.pairs(recipe.delays, progress)?;
+        let recipe = &Recipe { rank: recipe.rank.min(pairs.numerical_rank()), ..recipe.clone() };
         T::solver(self)(&Problem { snapshots, pairs: &pairs, recipe, progress })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use super::Steps;
+use super::{Interval, Steps, Window};
 use crate::linalg::{C64, CVector};
 
 /// Powers are held within e^±this, so that their squares neither overflow nor become subnormal.
@@ -20,6 +20,11 @@ impl Eigenvalue {
     pub fn new(value: C64) -> Self {
         // Adding zero turns −0 into 0, so that a negative λ always has a positive frequency.
         Self { value, rate: (value + C64::ZERO).ln() }
+    }
+
+    /// From the rate itself, whose angle may exceed π where times are uneven.
+    pub fn from_rate(rate: C64) -> Self {
+        Self { value: rate.exp(), rate }
     }
 
     /// λ to the power `steps`.
@@ -40,7 +45,7 @@ impl Eigenvalue {
         }
     }
 
-    fn conjugate(self) -> Self {
+    pub fn conjugate(self) -> Self {
         Self { value: self.value.conj(), rate: self.rate.conj() }
     }
 }
@@ -62,6 +67,8 @@ pub enum Course {
     Exponential(Vec<Term>),
     /// amplitude (step − anchor) − level: the limit of a centred exponential at λ = 1.
     Drift(Vec<Term>),
+    /// A value for every step of the run, held-out and forecast ones included.
+    Table(Vec<Vec<C64>>),
 }
 
 /// A component's place in a conjugate pair of a real model.
@@ -79,6 +86,8 @@ pub struct Component {
     pub eigenvalue: Option<Eigenvalue>,
     /// ‖A φ − λ φ‖, where it can tell dynamics from noise.
     pub residual: Option<f64>,
+    pub window: Option<Window>,
+    pub interval: Option<Interval>,
     /// The norm of this term over the fitted frames, divided by that of the data.
     pub contribution: f64,
     pub included: bool,
@@ -92,6 +101,8 @@ impl Component {
             course,
             eigenvalue,
             residual: None,
+            window: None,
+            interval: None,
             contribution: 0.0,
             included: true,
             pairing: Pairing::Single,
@@ -100,17 +111,31 @@ impl Component {
 
     /// The constants of its course in one run, if it has any.
     pub fn term(&self, run: usize) -> Option<Term> {
-        let (Course::Exponential(terms) | Course::Drift(terms)) = &self.course;
-        terms.get(run).copied()
+        match &self.course {
+            Course::Exponential(terms) | Course::Drift(terms) => terms.get(run).copied(),
+            Course::Table(_) => None,
+        }
+    }
+
+    pub fn term_mut(&mut self, run: usize) -> Option<&mut Term> {
+        match &mut self.course {
+            Course::Exponential(terms) | Course::Drift(terms) => terms.get_mut(run),
+            Course::Table(_) => None,
+        }
     }
 
     /// Writes the time course at `frames` of a run to `out`.
     pub fn evaluate(&self, run: usize, steps: &Steps, frames: impl Iterator<Item = usize>, out: &mut [C64]) {
+        out.fill(C64::ZERO);
+        let shown =
+            |frame: &usize| self.window.as_ref().is_none_or(|w| w.run == run && w.frames.contains(frame));
+        let slots = out.iter_mut().zip(frames).filter(|(_, frame)| shown(frame));
         match (&self.course, self.eigenvalue) {
+            (Course::Table(tables), _) => slots.for_each(|(value, frame)| *value = tables[run][frame]),
             (Course::Exponential(terms), Some(eigenvalue)) => {
                 let Term { amplitude, anchor, level } = terms[run];
                 let (mut power, mut next) = (C64::ZERO, None);
-                for (value, frame) in out.iter_mut().zip(frames) {
+                for (value, frame) in slots {
                     // One product is far cheaper than an exponential, but its rounding adds up.
                     let follows =
                         next == Some(frame) && frame % 256 != 0 && (1e-90..1e90).contains(&power.l1_norm());
@@ -125,18 +150,20 @@ impl Component {
             }
             (Course::Exponential(terms) | Course::Drift(terms), _) => {
                 let Term { amplitude, anchor, level } = terms[run];
-                out.iter_mut()
-                    .zip(frames)
-                    .for_each(|(value, frame)| *value = amplitude * (steps.at(frame) - anchor) - level);
+                slots.for_each(|(value, frame)| *value = amplitude * (steps.at(frame) - anchor) - level);
             }
         }
     }
 
     /// Applies a linear or conjugate-linear map to the time course.
     pub fn map_course(&mut self, map: impl Fn(C64) -> C64) {
-        let (Course::Exponential(terms) | Course::Drift(terms)) = &mut self.course;
-        for term in terms {
-            (term.amplitude, term.level) = (map(term.amplitude), map(term.level));
+        match &mut self.course {
+            Course::Exponential(terms) | Course::Drift(terms) => {
+                for term in terms {
+                    (term.amplitude, term.level) = (map(term.amplitude), map(term.level));
+                }
+            }
+            Course::Table(tables) => tables.iter_mut().flatten().for_each(|value| *value = map(*value)),
         }
     }
 
@@ -148,8 +175,16 @@ impl Component {
         if norm == 0.0 {
             return;
         }
-        let start =
-            self.term(0).zip(self.eigenvalue).map(|(term, l)| term.amplitude.arg() - l.rate.im * term.anchor);
+        let start = match &self.course {
+            // A course that starts from rest has no phase there, so its peak stands in.
+            Course::Table(tables) => {
+                tables[0].iter().max_by(|a, b| a.norm_sqr().total_cmp(&b.norm_sqr())).map(|peak| peak.arg())
+            }
+            _ => self
+                .term(0)
+                .zip(self.eigenvalue)
+                .map(|(term, l)| term.amplitude.arg() - l.rate.im * term.anchor),
+        };
         let mut phase = start.unwrap_or(0.0);
         let alignment = self.shape.dot(&self.shape) / (norm * norm);
         if real && alignment.norm() > 0.5 {
@@ -166,13 +201,18 @@ impl Component {
     }
 
     pub fn is_conjugate_of(&self, other: &Self) -> bool {
-        self.eigenvalue.is_some_and(|l| l.value.im > 0.0 && other.eigenvalue == Some(l.conjugate()))
+        self.eigenvalue
+            .is_some_and(|l| l.value.im != 0.0 && l.rate.im > 0.0 && other.eigenvalue == Some(l.conjugate()))
     }
 
     pub(super) fn with_conjugate(self) -> [Self; 2] {
         let mut second = Self {
             shape: self.shape.conjugate(),
             eigenvalue: self.eigenvalue.map(Eigenvalue::conjugate),
+            interval: self.interval.map(|Interval { low, high }| Interval {
+                low: C64::new(low.re, -high.im),
+                high: C64::new(high.re, -low.im),
+            }),
             pairing: Pairing::Second,
             ..self.clone()
         };

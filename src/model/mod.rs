@@ -3,14 +3,18 @@
 //! Both live in reduced coordinates, and count time in steps from the first frame of a run.
 
 mod component;
+mod extras;
 mod pairs;
 mod snapshots;
+
+use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
 pub use component::{Component, Course, Eigenvalue, Pairing, Term};
+pub use extras::{Ensemble, Fields, Interval, Ladder, OwnRank, Window};
 pub use pairs::Pairs;
-pub use snapshots::{Run, Snapshots, Steps, fold_frames};
+pub use snapshots::{Channel, Run, Snapshots, Steps, fold_frames};
 
 use crate::linalg::{C64, CMatrix, CVector, Scalar, energy, mul_parts};
 
@@ -21,10 +25,22 @@ pub struct Model {
     pub components: Vec<Component>,
     /// The constant part of each run; empty if there is none.
     pub offsets: Vec<CVector>,
+    /// For a model that is not the sum of its components: each run's prediction, at all its steps.
+    pub prediction: Option<Arc<[CMatrix]>>,
+    pub ensemble: Option<Arc<Ensemble>>,
     /// The reduced operator Ã, where the method has one.
     pub operator: Option<CMatrix>,
     /// What else the method found, by the name that it has in the JSON.
     pub extras: serde_json::Map<String, serde_json::Value>,
+    /// Further matrices, by the name of their file.
+    pub matrices: Vec<(&'static str, CMatrix)>,
+    pub fields: Vec<Fields>,
+    /// Lines for the text report, each with a short label.
+    pub notes: Vec<(&'static str, String)>,
+    /// What the method chose automatically, and why.
+    pub choices: Vec<(String, String)>,
+    pub ladder: Option<Ladder>,
+    pub rank: Option<OwnRank>,
     pub warnings: Vec<String>,
     /// The data is real, and so is the prediction.
     pub real: bool,
@@ -54,7 +70,15 @@ impl Model {
         Self {
             components: groups.into_iter().flatten().collect(),
             offsets: Vec::new(),
+            prediction: None,
+            ensemble: None,
             operator: None,
+            matrices: Vec::new(),
+            fields: Vec::new(),
+            notes: Vec::new(),
+            choices: Vec::new(),
+            ladder: None,
+            rank: None,
             extras: serde_json::Map::new(),
             warnings: Vec::new(),
             real: !T::COMPLEX,
@@ -89,6 +113,11 @@ impl Model {
 
     /// The coordinates that the model gives for frames of a run, a column for each.
     pub fn predict<T: Scalar>(&self, run: usize, frames: &[usize]) -> DMatrix<T> {
+        if let Some(tables) = &self.prediction {
+            return DMatrix::from_fn(self.directions, frames.len(), |i, j| {
+                T::from_c64(tables[run][(i, frames[j])])
+            });
+        }
         let mut prediction = self.sum(run, frames, |component| component.included);
         if let Some(offset) = self.offsets.get(run) {
             let offset = offset.map(T::from_c64);

@@ -47,12 +47,39 @@ pub struct Run {
     /// Its fitted frames, as columns of the coordinates.
     pub columns: Range<usize>,
     pub steps: Steps,
+    /// A row for each control input, and a column for each step; it drives the step to the next frame.
+    pub inputs: DMatrix<f64>,
+    /// The steps whose inputs were given. The last of them is held from there on.
+    pub given_inputs: usize,
+}
+
+impl Run {
+    /// A run without control inputs.
+    pub fn new(columns: Range<usize>, steps: Steps) -> Self {
+        Self { columns, inputs: DMatrix::zeros(0, steps.count()), given_inputs: steps.count(), steps }
+    }
+}
+
+/// A coordinate that is one named quantity.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    pub name: String,
+    /// The quantity, in its own unit, is the coordinate times this.
+    pub scale: f64,
 }
 
 /// The fitted frames in reduced coordinates. Held-out frames are not here, so they cannot leak.
 pub struct Snapshots<T> {
     pub coordinates: Arc<DMatrix<T>>,
     pub runs: Vec<Run>,
+    /// The time that one step takes.
+    pub dt: f64,
+    /// What one unit of the coordinates is worth in the data.
+    pub unit: f64,
+    /// One for each coordinate, where those are named channels.
+    pub channels: Option<Vec<Channel>>,
+    /// The names of the control inputs.
+    pub inputs: Vec<String>,
     /// The points of a frame that are not masked.
     pub points: usize,
     /// The relative size below which the data is only rounding.
@@ -61,6 +88,9 @@ pub struct Snapshots<T> {
     pub outside: f64,
     /// The model is x′ = A x + c.
     pub center: bool,
+    /// Some steps past the fitted frames are held out, or are a forecast.
+    pub held_out: bool,
+    pub forecast: bool,
     /// The energy of each frame within the basis.
     pub energies: Vec<f64>,
     total: f64,
@@ -75,10 +105,16 @@ impl<T: Scalar> Snapshots<T> {
         Self {
             coordinates,
             runs,
+            dt: 1.0,
+            unit: 1.0,
+            channels: None,
+            inputs: Vec::new(),
             points,
             precision: 0.0,
             outside: 0.0,
             center: false,
+            held_out: false,
+            forecast: false,
             energies,
             total,
             pairs,

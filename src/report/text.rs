@@ -56,6 +56,11 @@ pub fn headline(analysis: &Analysis, index: usize) -> Vec<String> {
         (analysis.fits().len() > 1).then(|| printable(&fit.variables().join(", "))),
         Some(fit.resolved.method.name.into()),
         Some(format!("rank {}{how}", fit.rank())),
+        fit.resolved
+            .method
+            .stepped
+            .zip(fit.model().ladder.as_ref())
+            .map(|(name, ladder)| format!("{name} {}", ladder.at)),
         (fit.delays() > 1).then(|| counted(fit.delays(), "delay")),
         (left_out > 0).then(|| format!("{left_out} left out")),
         Some(format!("error {}", percent(errors.relative))),
@@ -115,6 +120,7 @@ fn errors(fit: &Fit) -> Vec<(&'static str, String)> {
     rows.extend(
         fit.clean.as_ref().map(|clean| ("clean field", format!("error {}", percent(clean.errors.relative)))),
     );
+    rows.extend(fit.model().notes.iter().cloned());
     rows
 }
 
@@ -126,7 +132,7 @@ pub fn sweep_text(sweeps: &[Sweep]) -> String {
             cells: sweep.ranks.iter().map(cell).collect(),
         };
         let mut columns = vec![
-            column("rank", &|point| point.rank.to_string()),
+            column(sweep.stepped.unwrap_or("rank"), &|point| point.rank.to_string()),
             column("error", &|point| percent(point.error.relative)),
             column("POD bound", &|point| percent(point.pod_bound)),
             column("cosine", &|point| cosine(point.error.cosine)),

@@ -1,7 +1,7 @@
 //! Several sources, one after another in time.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
@@ -23,6 +23,18 @@ struct Chain {
     layout: Layout,
     /// Each part and its frames in the whole.
     parts: Vec<(Arc<dyn Source>, Range<usize>)>,
+}
+
+/// Opens files that each hold frames, and continue each other if there are several.
+pub fn each(
+    paths: &[PathBuf],
+    mut open: impl FnMut(&Path) -> Result<Arc<dyn Source>>,
+) -> Result<Arc<dyn Source>> {
+    let mut open = |path: &PathBuf| open(path).map_err(|error| in_file(path, error));
+    match paths {
+        [path] => open(path),
+        _ => join(paths.iter().map(open).collect::<Result<_>>()?, paths, Link::Continued),
+    }
 }
 
 /// Joins sources that came from `paths`.

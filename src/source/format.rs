@@ -27,6 +27,15 @@ const FORMATS: &[(&[&str], Reader)] = &[
     (&["h5", "hdf5", "hdf", "he5", "nxs"], Reader::Arrays(arrays::hdf5::list)),
     (&["nc", "nc3", "nc4", "cdf", "netcdf"], Reader::Arrays(arrays::netcdf::list)),
     (&["png", "jpg", "jpeg", "bmp", "pgm", "ppm", "pbm", "pnm"], Reader::Picture(super::picture::decode)),
+    (&["tif", "tiff", "btf"], Reader::Files(super::tiff::open)),
+    (&["gif"], Reader::Files(super::gif::open)),
+    (
+        &[
+            "mp4", "m4v", "mov", "avi", "mkv", "webm", "wmv", "mpg", "mpeg", "mts", "m2ts", "ogv", "mxf",
+            "y4m", "cine",
+        ],
+        Reader::Files(super::video::open),
+    ),
     (&["csv", "tsv", "txt", "dat", "vec", "asc", "tab", "out"], Reader::Files(super::text::open)),
 ];
 

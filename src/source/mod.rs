@@ -7,6 +7,7 @@ mod dtype;
 mod folder;
 mod format;
 mod frame;
+mod gif;
 mod inventory;
 mod layout;
 mod memory;
@@ -20,6 +21,9 @@ mod strided;
 #[cfg(test)]
 mod tests;
 mod text;
+mod ticks;
+mod tiff;
+mod video;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -5,7 +5,7 @@ mod contents;
 mod extras;
 mod field;
 mod file;
-mod guard;
+pub mod guard;
 pub mod hdf5;
 mod inflate;
 pub mod matlab;

@@ -25,6 +25,15 @@ const FILES: &[(&str, &str)] = &[
     ("color/f0.png", ""),
     ("bmp/f0.bmp", ""),
     ("frame.jpg", ""),
+    ("../frames/float.tif", ""),
+    ("../frames/big.tif", ""),
+    ("../frames/imagej.tif", ""),
+    ("../frames/palette.tif", ""),
+    ("../frames/planar.tif", ""),
+    ("../frames/hyperstack.tif", ""),
+    ("../frames/volume.ome.tif", ""),
+    ("../frames/tiff/f0.tif", ""),
+    ("../frames/color.gif", ""),
 ];
 
 /// The values in a changed copy of a fixture, up to a few of them.

@@ -3,6 +3,7 @@
 mod damage;
 mod folders;
 mod formats;
+pub mod frames;
 mod options;
 
 use std::path::PathBuf;

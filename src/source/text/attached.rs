@@ -27,6 +27,7 @@ pub fn apply(layout: &mut Layout, request: &Request) -> Result<()> {
     let read = request.read;
     if let Some(path) = &read.times {
         layout.timing = with(path, request, |file| times(file, layout, read))?;
+        layout.bad_times = None;
         layout.choices.retain(|choice| !choice.starts_with("time is column"));
     }
     if let Some(path) = file_of("--control", read.control.as_deref(), layout.controls.is_some())? {

@@ -143,9 +143,10 @@ fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
     let counts = format!("{} counts the rows, and is not fitted", table.title(column));
     let (timing, choice) = match is_counting(&values) && values[0] < values[1] {
         true => (Timing::default(), counts),
-        false => {
-            (Timing { times: Some(values), ..Timing::default() }, format!("time is {}", table.title(column)))
-        }
+        false => (
+            Timing { times: Some(values), step: None, unit: Some("frame".into()) },
+            format!("time is {}", table.title(column)),
+        ),
     };
     Ok(Clock { timing, columns: vec![column], choice: Some(choice), origin: None })
 }

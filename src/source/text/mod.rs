@@ -34,7 +34,7 @@ use self::long::Key;
 use self::points::Points;
 use self::table::Table;
 use super::bytes::Room;
-use super::chain::{self, Link};
+use super::chain;
 use super::{Layout, Request, Source, in_file, relabel};
 use crate::error::{Error, Result};
 use crate::settings::{Read, TimeAxis};
@@ -103,13 +103,11 @@ fn is_timed(table: &Table, read: &Read) -> bool {
 
 /// Tables that follow each other in time, as a logger writes one for each day.
 fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
-    let (mut sources, mut origin) = (Vec::new(), None);
-    for path in paths {
+    let mut origin = None;
+    chain::each(paths, |path| {
         let table = Table::read(path, request)?;
-        let clock =
-            clock::by_name(&table, request.read.date_order, &[]).map_err(|error| in_file(path, error))?;
-        let source =
-            one_table(table, std::slice::from_ref(path), request).map_err(|error| in_file(path, error))?;
+        let clock = clock::by_name(&table, request.read.date_order, &[])?;
+        let source = one_table(table, &[path.into()], request)?;
         let mut layout = source.layout().clone();
         // Dates are counted from the start of their own file, in a unit that suits it.
         if let Some(own) = clock.and_then(|clock| clock.origin) {
@@ -119,9 +117,8 @@ fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
             layout.timing.times.iter_mut().flatten().for_each(convert);
             layout.timing.unit.clone_from(unit);
         }
-        sources.push(relabel(source, layout));
-    }
-    chain::join(sources, paths, Link::Continued)
+        Ok(relabel(source, layout))
+    })
 }
 
 fn matrices(first: &Table, paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {

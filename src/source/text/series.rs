@@ -55,7 +55,7 @@ pub fn by_rows(table: Table, clock: Clock, wanted: Vec<usize>, read: &Read) -> R
     let mut layout =
         Layout::new(FORMAT, vec![Variable { unit, ..Variable::real("data") }], geometry, table.rows());
     layout.choices = choices;
-    let reversed = set_times(&mut layout, clock.timing, read, |row| format!("line {}", table.lines[row]))?;
+    let reversed = set_times(&mut layout, clock.timing, read, |row| format!("line {}", table.lines[row]));
     layout.controls = inputs::controls(&table, &controls, reversed)?;
     let slots = columns.iter().map(|column| table.columns[*column].slot).collect();
     Ok(Arc::new(Selection { layout, numbers: table.numbers, slots, frames: Frames::Rows, reversed }))
@@ -117,7 +117,7 @@ pub fn by_columns(table: Table, read: &Read) -> Result<Arc<dyn Source>> {
     };
     let mut layout = Layout::new(FORMAT, vec![Variable::real("data")], geometry, columns.len());
     layout.choices = choices;
-    let reversed = set_times(&mut layout, timing, read, place)?;
+    let reversed = set_times(&mut layout, timing, read, place);
     let slots = columns.iter().map(|column| table.columns[*column].slot).collect();
     Ok(Arc::new(Selection { layout, numbers: table.numbers, slots, frames: Frames::Columns, reversed }))
 }
@@ -153,15 +153,11 @@ pub fn field(points: usize, positions: Option<Vec<f64>>, read: &Read) -> Result<
 }
 
 /// Gives the layout rising times, and says whether that takes the frames in reverse.
-fn set_times(
-    layout: &mut Layout,
-    mut timing: Timing,
-    read: &Read,
-    place: impl Fn(usize) -> String,
-) -> Result<bool> {
-    let Some(times) = &mut timing.times else { return Ok(false) };
+fn set_times(layout: &mut Layout, mut timing: Timing, read: &Read, place: impl Fn(usize) -> String) -> bool {
+    let Some(times) = timing.times.as_mut().filter(|_| read.times.is_none()) else { return false };
     if let Err(error) = clock::check_order(times, place) {
-        return if read.times.is_some() { Ok(false) } else { Err(error) };
+        layout.bad_times = Some(error.to_string());
+        return false;
     }
     let reversed = times.first() > times.last();
     if reversed {
@@ -169,5 +165,5 @@ fn set_times(
         layout.choices.push("the table lists its newest frame first, and is read backwards".into());
     }
     layout.timing = timing;
-    Ok(reversed)
+    reversed
 }

@@ -31,6 +31,9 @@ fn open_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], options: &[(&str, 
     }
     let source = open(&settings.read, &Progress::default())?;
     let layout = source.layout().clone();
+    if let Some(cause) = layout.bad_times {
+        return Err(crate::Error::invalid(cause));
+    }
     let points = layout.geometry.points();
     let mut values = vec![vec![0.0; points * layout.frames]; layout.variables.len()];
     for (variable, out) in values.iter_mut().enumerate() {

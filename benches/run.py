@@ -43,6 +43,8 @@ def arguments() -> argparse.Namespace:
         parser.error(f"there is no suite {', '.join(unknown)}; choose from {', '.join(names)}")
     if not (options.scale > 0 and options.repeats > 0):
         parser.error("--scale and --repeats must be above 0")
+    if options.dmdx and not options.dmdx.is_file():
+        parser.error(f"there is no program {options.dmdx}")
     return options
 
 

@@ -125,15 +125,23 @@ impl Analysis {
         positions: &[usize],
         part: impl Fn(&Model, usize, &[usize]) -> CMatrix,
     ) -> CMatrix {
+        self.gather(channel, positions.len(), |fit| self.stacked_along(fit, positions, &part))
+    }
+
+    /// One fit's stacked coordinates at positions of the time line, from `part` of its model.
+    pub(crate) fn stacked_along(
+        &self,
+        fit: &Fit,
+        positions: &[usize],
+        part: impl Fn(&Model, usize, &[usize]) -> CMatrix,
+    ) -> CMatrix {
         let moments: Vec<_> = positions.iter().map(|position| self.timeline.at(*position)).collect();
-        self.gather(channel, positions.len(), |fit| {
-            let mut values: Vec<C64> = Vec::new();
-            for run in moments.chunk_by(|a, b| a.run == b.run) {
-                let indices: Vec<usize> = run.iter().map(|moment| moment.index).collect();
-                values.extend(part(fit.model(), run[0].run, &indices).as_slice());
-            }
-            CMatrix::from_vec(values.len() / positions.len().max(1), positions.len(), values)
-        })
+        let mut values: Vec<C64> = Vec::new();
+        for run in moments.chunk_by(|a, b| a.run == b.run) {
+            let indices: Vec<usize> = run.iter().map(|moment| moment.index).collect();
+            values.extend(part(fit.model(), run[0].run, &indices).as_slice());
+        }
+        CMatrix::from_vec(values.len() / positions.len().max(1), positions.len(), values)
     }
 
     /// The reconstruction or forecast of one variable, as coordinates.

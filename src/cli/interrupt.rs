@@ -1,27 +1,51 @@
-//! Lets work that writes files tidy up before Ctrl-C ends the process.
+//! Lets work that writes files tidy up before a signal ends the process.
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use std::io::IsTerminal;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use super::output;
 use crate::error::{Error, Result};
+use crate::export;
 use crate::progress::Progress;
 
-/// Runs `work` with a progress bar. A signal cancels it, and takes its usual effect once `work` has
-/// returned and so removed its unfinished files. Call it last: later signals have no effect.
+/// How long cancelled work may take to stop by itself. A factorization or a slow disk can take longer.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// Runs `work` with a progress bar. A signal cancels it, and takes its usual effect as soon as the
+/// unfinished files are removed.
 pub fn tidily<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
-    let mut signals = Signals::new([SIGINT, SIGTERM])
-        .map_err(|cause| Error::invalid(format!("cannot watch for Ctrl-C: {cause}")))?;
-    let handle = signals.handle();
+    let watched =
+        [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ].into_iter().filter(|signal| !is_ignored(*signal));
+    let mut signals =
+        Signals::new(watched).map_err(|cause| Error::invalid(format!("cannot watch for Ctrl-C: {cause}")))?;
+    let (running, finished) = mpsc::channel::<()>();
     let (outcome, watcher) = output::with_progress(|progress| {
         let shared = progress.clone();
-        let watcher = std::thread::spawn(move || signals.forever().next().inspect(|_| shared.cancel()));
-        Ok((work(progress), watcher))
+        let watcher = std::thread::spawn(move || {
+            // Once SIGXFSZ is caught, a write past `ulimit -f` fails as it would on a full disk.
+            let Some(signal) = signals.forever().find(|signal| *signal != SIGXFSZ) else { return };
+            shared.cancel();
+            let _ = finished.recv_timeout(GRACE);
+            // A shell stops a loop only if the command died of the signal.
+            let _ = export::abandon(|| signal_hook::low_level::emulate_default_handler(signal));
+        });
+        let outcome = work(progress);
+        Ok((outcome, progress.check().is_err().then_some(watcher)))
     })?;
-    handle.close();
-    if let Ok(Some(signal)) = watcher.join() {
-        // A shell stops a loop only if the command died of the signal.
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
-    }
+    drop(running);
+    let _ = watcher.map(std::thread::JoinHandle::join);
     outcome
+}
+
+/// Whether the process was started with this signal ignored, as `nohup` does with SIGHUP. Only Linux
+/// tells; elsewhere a hang-up is left alone unless the errors go to a terminal.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.map_or(signal == SIGHUP && !std::io::stderr().is_terminal(), |mask| mask >> (signal - 1) & 1 == 1)
 }

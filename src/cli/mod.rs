@@ -1,6 +1,7 @@
 //! The command line: arguments, commands and exit status.
 
 mod arguments;
+mod completions;
 mod fit;
 mod generate;
 mod info;
@@ -25,7 +26,8 @@ struct Subcommand {
     run: fn(&ArgMatches, Settings) -> Result<()>,
 }
 
-const COMMANDS: &[Subcommand] = &[info::INFO, fit::FIT, sweep::SWEEP, generate::GENERATE];
+const COMMANDS: &[Subcommand] =
+    &[info::INFO, fit::FIT, sweep::SWEEP, generate::GENERATE, completions::COMPLETIONS];
 
 const EXAMPLES: &str = "\
 Examples:

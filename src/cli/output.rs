@@ -19,17 +19,8 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Prints JSON. The serializer leaves some control characters as they are, so they are escaped here.
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    let mut text = String::new();
-    for c in format!("{value:#}\n").chars() {
-        if c != '\n' && crate::text::is_obeyed(c) {
-            text += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            text.push(c);
-        }
-    }
-    print(&text)
+    print(&crate::report::json_text(value))
 }
 
 /// Prints one line to standard error, if that can still be written.

@@ -2,12 +2,17 @@
 
 use std::fs::{File, Permissions};
 use std::io::{BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::litter::Litter;
 use crate::error::{Error, Result};
+use crate::text::bytes;
+
+/// How the name of anything unfinished begins.
+pub const TEMPORARY: &str = ".dmdx-";
 
 /// What to do with a file that is already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +28,7 @@ pub struct Draft {
     /// The file that it replaces, past any links.
     replaces: Option<PathBuf>,
     out: BufWriter<NamedTempFile>,
+    _litter: Litter,
 }
 
 const EXISTS: &str = "the file exists; replace it with --force";
@@ -48,17 +54,47 @@ impl Draft {
         let folder = folder.ok_or_else(|| Error::file(path, "its folder does not exist"))?;
         // The umask applies to a new file, where a temporary one would be private.
         let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
-        let file = tempfile::Builder::new().prefix(".dmdx-").permissions(mode).tempfile_in(folder);
+        let create = || {
+            let file = tempfile::Builder::new().prefix(TEMPORARY).permissions(mode).tempfile_in(folder)?;
+            Ok((file.path().to_owned(), file))
+        };
+        let file = Litter::new(create, |path| std::fs::remove_file(path));
         // The error's own text would name the temporary file.
-        let file = file.map_err(|cause| Error::file(path, cause.kind()))?;
+        let (_litter, file) = file.map_err(|cause| Error::file(path, cause.kind()))?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
         }
-        Ok(Self { path: path.into(), replaces, out: BufWriter::new(file) })
+        Ok(Self { path: path.into(), replaces, out: BufWriter::new(file), _litter })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.out.write_all(bytes).map_err(|cause| Error::file(&self.path, cause.kind()))
+    }
+
+    /// Writes at a position, from any thread. It must lie past all that [`Self::write`] was given.
+    pub fn write_at(&self, position: u64, bytes: &[u8]) -> Result<()> {
+        self.out.get_ref().as_file().write_all_at(bytes, position).map_err(|cause| self.error(cause.kind()))
+    }
+
+    /// Reads back what [`Self::write_at`] wrote.
+    pub fn read_at(&self, position: u64, bytes: &mut [u8]) -> Result<()> {
+        self.out.get_ref().as_file().read_exact_at(bytes, position).map_err(|cause| self.error(cause.kind()))
+    }
+
+    /// Fails if the disk has not this much room, rather than filling a disk that others share.
+    pub fn needs(&self, size: u64) -> Result<()> {
+        // Some network file systems report no sizes at all.
+        let disk = rustix::fs::fstatvfs(self.out.get_ref().as_file()).ok().filter(|disk| disk.f_blocks > 0);
+        match disk.map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize)) {
+            Some(free) if free < size => {
+                Err(self.error(format!("it needs {}, and the disk has {} free", bytes(size), bytes(free))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     /// An error that names this file.
@@ -68,7 +104,7 @@ impl Draft {
 
     /// Gives the file its name.
     pub fn finish(self) -> Result<()> {
-        let Self { path, replaces, out } = self;
+        let Self { path, replaces, out, _litter } = self;
         let file = out.into_inner().map_err(|failure| Error::file(&path, failure.error().kind()))?;
         let named = match replaces {
             // The new content reaches the disk before the old is given up.

@@ -1,5 +1,120 @@
 //! Files that dmdx writes: arrays, tables and figures.
+//!
+//! [`export`] writes all that an analysis found. [`check`] gives its refusals beforehand, and
+//! [`would_replace`] says whether to ask. A process that must end at once calls [`abandon`].
 
+mod arrays;
+mod fields;
 pub mod file;
+mod folder;
 pub mod frames;
+mod inputs;
+mod litter;
+mod manifest;
+mod names;
 pub mod npy;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+pub use file::Existing;
+pub use litter::abandon;
+
+use crate::analysis::{Analysis, Fit, Study};
+use crate::error::Result;
+use crate::linalg::CMatrix;
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::report;
+use crate::settings::Settings;
+use crate::text::{bytes, counted, printable};
+use file::Draft;
+use folder::Folder;
+
+const RESULT: &str = "result.json";
+const TABLE: &str = "modes.csv";
+
+/// What to export, and where to.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// It is made if need be.
+    pub folder: PathBuf,
+    /// Also write every reconstructed frame, which takes as much room as the data in f64.
+    pub reconstruction: bool,
+    pub existing: Existing,
+}
+
+/// The files that are known before the fit.
+fn usual_names() -> impl Iterator<Item = &'static str> {
+    [RESULT, TABLE, manifest::MANIFEST].into_iter().chain(arrays::NAMES)
+}
+
+/// Whether `folder` holds an earlier export, so that a new one needs [`Existing::Replace`].
+pub fn would_replace(folder: &Path) -> bool {
+    usual_names().any(|name| folder::is_taken(&folder.join(name)))
+}
+
+/// Fails at once where an export of these settings would be refused. It leaves nothing behind.
+pub fn check(settings: &Settings, request: &Request) -> Result<()> {
+    open(settings, request).map(drop)
+}
+
+fn open(settings: &Settings, request: &Request) -> Result<Folder> {
+    let folder = Folder::open(&request.folder, request.existing, inputs::Inputs::of(settings))?;
+    usual_names().try_for_each(|name| folder.admits(name.as_ref()))?;
+    Ok(folder)
+}
+
+/// Writes the arrays, tables and figures of `analysis`, and says in a line what was written. After a
+/// failure or a cancel the folder is as it was. `study`, which made the analysis, gives the errors
+/// at other ranks.
+pub fn export(
+    study: &mut Study,
+    analysis: &Analysis,
+    request: &Request,
+    progress: &Progress,
+) -> Result<String> {
+    let folder = open(&analysis.settings, request)?;
+    let _ = study;
+    let result = report::fit_json(analysis);
+    folder.write(RESULT.as_ref(), |file| file.write(report::json_text(&result).as_bytes()))?;
+
+    // A channel that was all zeros has no fit, but the others still get their folders.
+    let separate = analysis.fits()[0].variables().len() < analysis.layout().names().len();
+    let names = names::file_names(analysis.fits().iter().map(|fit| fit.variables().join("-")));
+    for (index, (fit, name)) in analysis.fits().iter().zip(&names).enumerate() {
+        let subfolder = Path::new(if separate { name.as_str() } else { "" });
+        let job = Job { analysis, fit, folder: &folder, subfolder, progress };
+        if separate {
+            let mut own = result.clone();
+            own["fits"] = serde_json::json!([result["fits"][index]]);
+            job.write(RESULT, |file| file.write(report::json_text(&own).as_bytes()))?;
+        }
+        job.write(TABLE, |file| table::write(file, analysis, fit))?;
+        arrays::write(&job, request.reconstruction)?;
+    }
+    let sizes = folder.commit(progress)?;
+    let (count, size) = (counted(sizes.len(), "file"), bytes(sizes.values().sum()));
+    Ok(format!("Exported {count} ({size}) to {}", printable(&request.folder.to_string_lossy())))
+}
+
+/// The export of one fit.
+struct Job<'a> {
+    analysis: &'a Analysis,
+    fit: &'a Fit,
+    folder: &'a Folder,
+    subfolder: &'a Path,
+    progress: &'a Progress,
+}
+
+impl Job<'_> {
+    fn write(&self, name: &str, fill: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
+        self.progress.check()?;
+        self.folder.write(&self.subfolder.join(name), fill)
+    }
+
+    /// The fit's coordinates at positions of the time line.
+    fn predicted(&self, positions: &[usize]) -> CMatrix {
+        self.analysis.stacked_along(self.fit, positions, Model::predict)
+    }
+}

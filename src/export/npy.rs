@@ -1,5 +1,7 @@
 //! NumPy's `.npy` format, version 1.0, written piece by piece.
 
+use std::marker::PhantomData;
+
 use super::file::Draft;
 use crate::error::Result;
 use crate::linalg::Scalar;
@@ -14,7 +16,7 @@ pub fn write<T: Scalar, P: AsRef<[T]>>(
     shape: &[usize],
     pieces: impl IntoIterator<Item = Result<P>>,
 ) -> Result<()> {
-    file.write(&header(if T::COMPLEX { "c16" } else { "f8" }, shape))?;
+    begin::<T>(file, shape)?;
     let mut written = 0;
     for piece in pieces {
         let piece = piece?;
@@ -25,6 +27,38 @@ pub fn write<T: Scalar, P: AsRef<[T]>>(
         true => Ok(()),
         false => Err(file.error(format!("{written} values do not fill the shape {shape:?}"))),
     }
+}
+
+/// An array whose values are written in any order, from any thread, by their index in C order.
+pub struct Slots<'a, T> {
+    file: &'a Draft,
+    start: usize,
+    kind: PhantomData<T>,
+}
+
+impl<'a, T: Scalar> Slots<'a, T> {
+    pub fn new(file: &'a mut Draft, shape: &[usize]) -> Result<Self> {
+        begin::<T>(file, shape).map(|start| Self { file, start, kind: PhantomData })
+    }
+
+    fn position(&self, index: usize) -> u64 {
+        (self.start + index * size_of::<T>()) as u64
+    }
+
+    pub fn put(&self, index: usize, values: &[T]) -> Result<()> {
+        self.file.write_at(self.position(index), bytemuck::cast_slice(values))
+    }
+
+    pub fn get(&self, index: usize, values: &mut [T]) -> Result<()> {
+        self.file.read_at(self.position(index), bytemuck::cast_slice_mut(values))
+    }
+}
+
+/// Writes the header, and gives its length.
+fn begin<T: Scalar>(file: &mut Draft, shape: &[usize]) -> Result<usize> {
+    file.needs(shape.iter().fold(size_of::<T>() as u64, |size, length| size.saturating_mul(*length as u64)))?;
+    let header = header(if T::COMPLEX { "c16" } else { "f8" }, shape);
+    file.write(&header).map(|()| header.len())
 }
 
 fn header(kind: &str, shape: &[usize]) -> Vec<u8> {

@@ -76,6 +76,15 @@ pub fn scale_columns<T: Scalar>(mut matrix: DMatrix<T>, factor: impl Fn(usize) -
     matrix
 }
 
+/// The real part of each column, followed by its imaginary part if that is wanted.
+pub fn split_parts(matrix: &CMatrix, imaginary: bool) -> DMatrix<f64> {
+    let parts = 1 + usize::from(imaginary);
+    DMatrix::from_fn(matrix.nrows(), parts * matrix.ncols(), |i, j| {
+        let value = matrix[(i, j / parts)];
+        if j % parts == 0 { value.re } else { value.im }
+    })
+}
+
 /// Threads pay only for large work, and not inside work that is already parallel.
 fn parallelism(operations: usize) -> faer::Par {
     let worth_it = operations > 50_000_000 && rayon::current_thread_index().is_none();

@@ -144,9 +144,15 @@ impl Reduced {
                 progress.advance(points.len())
             }
             Basis::Implicit(lift) => {
-                let weights = mul(lift, coordinates);
+                // With few directions and many fields, it is cheaper to form the block of Q first.
+                let (frames, directions, count) = (lift.nrows(), lift.ncols(), coordinates.ncols());
+                let weights =
+                    (frames * count <= directions * (frames + count)).then(|| mul(lift, coordinates));
                 self.reader.each(points, progress, |block| {
-                    let mut fields = mul(block.view(), &weights) * self.unit();
+                    let mut fields = match &weights {
+                        Some(weights) => mul(block.view(), weights),
+                        None => mul(&mul(block.view(), lift), coordinates),
+                    } * self.unit();
                     block.masked.iter().for_each(|&row| fields.row_mut(row).fill(f64::NAN));
                     sink(block.points, fields)
                 })

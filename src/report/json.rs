@@ -53,3 +53,16 @@ fn one_fit(analysis: &Analysis, fit: &Fit) -> Value {
 pub fn sweep_json(sweeps: &[Sweep]) -> Value {
     json!({ "fits": sweeps })
 }
+
+/// JSON as it is printed and saved. The serializer leaves some control characters as they are, so they are escaped here.
+pub fn json_text(value: &Value) -> String {
+    let mut text = String::new();
+    for c in format!("{value:#}\n").chars() {
+        if c != '\n' && crate::text::is_obeyed(c) {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
+        }
+    }
+    text
+}

@@ -6,6 +6,6 @@ mod table;
 mod text;
 
 pub use info::Info;
-pub use json::{fit_json, sweep_json};
+pub use json::{fit_json, json_text, sweep_json};
 pub use table::{Column, mode_columns};
 pub use text::{describe_frames, describe_geometry, fit_text, headline, sweep_text};

@@ -29,6 +29,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use arrays::Listed;
+pub use folder::readable_files;
 pub use inventory::{contents, looks_openable, variables};
 pub use layout::{Axis, Controls, Geometry, Grid, Layout, Timing, Variable};
 pub use memory::InMemory;

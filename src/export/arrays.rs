@@ -1,0 +1,185 @@
+//! The arrays of one fit, in the units of the data: x(t) = offset + Σ mode × course(t).
+//!
+//! A centred course has a constant level, which goes into the offset, so that what remains is a pure
+//! exponential or drift. A mode that is left out has no amplitude and no course.
+
+use std::ops::Range;
+
+use super::fields::Fields;
+use super::file::Draft;
+use super::{Job, npy};
+use crate::analysis::Timeline;
+use crate::error::Result;
+use crate::linalg::{C64, CMatrix, CVector};
+use crate::model::{Component, Course, Model, Term};
+use crate::source::Geometry;
+
+/// Frames whose courses are computed at once.
+const BATCH: usize = 4096;
+
+const MISSING: C64 = C64::new(f64::NAN, f64::NAN);
+
+/// What every fit may write, whatever the method.
+pub const NAMES: [&str; 10] = [
+    "eigenvalues.npy",
+    "amplitudes.npy",
+    "anchors.npy",
+    "times.npy",
+    "runs.npy",
+    "courses.npy",
+    "offset.npy",
+    "modes.npy",
+    "operator.npy",
+    "reconstruction.npy",
+];
+
+pub fn write(job: &Job, reconstruction: bool) -> Result<()> {
+    let (model, timeline) = (job.fit.model(), &job.analysis.timeline);
+    let moments = || (0..timeline.length()).map(|position| timeline.at(position));
+    list(job, "times.npy", &moments().map(|moment| moment.time).collect::<Vec<_>>())?;
+    if timeline.runs.len() > 1 {
+        list(job, "runs.npy", &moments().map(|moment| moment.run as f64).collect::<Vec<_>>())?;
+    }
+    write_positions(job)?;
+    if model.components.iter().any(|component| component.eigenvalue.is_some()) {
+        write_exponentials(job)?;
+    }
+    if let Some(operator) = &model.operator {
+        write_matrix(job, "operator.npy", operator)?;
+    }
+    job.write("courses.npy", |file| write_courses(job, file))?;
+
+    let fields = Fields::new(job.analysis, job.fit);
+    let shapes = |some: Range<usize>| {
+        CMatrix::from_columns(&model.components[some].iter().map(|c| c.shape.clone()).collect::<Vec<_>>())
+    };
+    let (count, unit) = ([model.components.len()], job.fit.group.unit);
+    job.write("modes.npy", |file| fields.write::<C64>(file, &count, unit, shapes, job.progress))?;
+    let offsets =
+        |runs: Range<usize>| CMatrix::from_columns(&runs.map(|run| offset(job, run)).collect::<Vec<_>>());
+    write_values(job, "offset.npy", &per_run(timeline), model.real, offsets)?;
+    write_extras(job)?;
+    if reconstruction {
+        let predicted = |positions: Range<usize>| job.predicted(&positions.collect::<Vec<_>>());
+        write_values(job, "reconstruction.npy", &[timeline.length()], model.real, predicted)?;
+    }
+    Ok(())
+}
+
+/// What only some methods find.
+fn write_extras(job: &Job) -> Result<()> {
+    let model = job.fit.model();
+    for (name, matrix) in &model.matrices {
+        write_matrix(job, &format!("{name}.npy"), matrix)?;
+    }
+    for set in &model.fields {
+        let (name, shapes) = (set.name, |some: Range<usize>| set.shapes.columns_range(some).into_owned());
+        let real = model.real && set.shapes.iter().all(|value| value.im == 0.0);
+        write_values(job, &format!("{name}.npy"), &[set.shapes.ncols()], real, shapes)?;
+        let labels = crate::report::json_text(&serde_json::json!(set.labels));
+        job.write(&format!("{name}-labels.json"), |file| file.write(labels.as_bytes()))?;
+    }
+    let Some(ensemble) = &model.ensemble else { return Ok(()) };
+    let shape = [ensemble.trials.len(), model.components.len()];
+    job.write("trials.npy", |file| {
+        npy::write(file, &shape, ensemble.trials.iter().map(|trial| Ok(eigenvalues(trial))))
+    })
+}
+
+fn eigenvalues(model: &Model) -> Vec<C64> {
+    model.components.iter().map(|component| component.eigenvalue.map_or(MISSING, |l| l.value)).collect()
+}
+
+fn list<T: crate::linalg::Scalar>(job: &Job, name: &str, values: &[T]) -> Result<()> {
+    job.write(name, |file| npy::write(file, &[values.len()], [Ok(values)]))
+}
+
+/// The axis that counts runs, which is there only if there are several.
+fn per_run(timeline: &Timeline) -> Vec<usize> {
+    Vec::from_iter(Some(timeline.runs.len()).filter(|runs| *runs > 1))
+}
+
+/// Fields in the units of the data.
+fn write_values(
+    job: &Job,
+    name: &str,
+    leading: &[usize],
+    real: bool,
+    stacked: impl Fn(Range<usize>) -> CMatrix,
+) -> Result<()> {
+    let fields = Fields::new(job.analysis, job.fit);
+    job.write(name, |file| match real {
+        true => fields.write::<f64>(file, leading, 1.0, stacked, job.progress),
+        false => fields.write::<C64>(file, leading, 1.0, stacked, job.progress),
+    })
+}
+
+fn write_matrix(job: &Job, name: &str, matrix: &CMatrix) -> Result<()> {
+    let (shape, rows) = ([matrix.nrows(), matrix.ncols()], matrix.transpose());
+    job.write(name, |file| match job.fit.model().real && rows.iter().all(|value| value.im == 0.0) {
+        true => npy::write(file, &shape, [Ok(rows.map(|value| value.re).as_slice())]),
+        false => npy::write(file, &shape, [Ok(rows.as_slice())]),
+    })
+}
+
+/// Where the points lie, if the data says so.
+fn write_positions(job: &Job) -> Result<()> {
+    let positions = match &job.analysis.layout().geometry {
+        Geometry::Channels(_) => Vec::new(),
+        Geometry::Scattered { x, y } => vec![Some(x), Some(y)],
+        Geometry::Grid(grid) => grid.axes.iter().rev().map(|axis| axis.coordinates.as_ref()).collect(),
+    };
+    let mut named = ["grid-x.npy", "grid-y.npy", "grid-z.npy"].into_iter().zip(positions);
+    named.try_for_each(|(name, positions)| positions.map_or(Ok(()), |positions| list(job, name, positions)))
+}
+
+fn write_exponentials(job: &Job) -> Result<()> {
+    let (components, timeline) = (&job.fit.model().components, &job.analysis.timeline);
+    list(job, "eigenvalues.npy", &eigenvalues(job.fit.model()))?;
+
+    let (mut amplitudes, mut anchors) = (Vec::new(), Vec::new());
+    for (run, stretch) in timeline.runs.iter().enumerate() {
+        for component in components {
+            let per = if matches!(component.course, Course::Drift(_)) { timeline.dt } else { 1.0 };
+            let amplitude = |term: Term| term.amplitude * job.fit.group.unit / per;
+            let term = component.term(run);
+            amplitudes.push(if component.included { term.map_or(MISSING, amplitude) } else { C64::ZERO });
+            anchors.push(term.map_or(f64::NAN, |term| stretch.start + term.anchor * timeline.dt));
+        }
+    }
+    let shape = [per_run(timeline), vec![components.len()]].concat();
+    job.write("amplitudes.npy", |file| npy::write(file, &shape, [Ok(amplitudes)]))?;
+    job.write("anchors.npy", |file| npy::write(file, &shape, [Ok(anchors)]))
+}
+
+fn level(component: &Component, run: usize) -> C64 {
+    component.term(run).map_or(C64::ZERO, |term| term.level)
+}
+
+fn offset(job: &Job, run: usize) -> CVector {
+    let model = job.fit.model();
+    let own = model.offsets.get(run).cloned().unwrap_or_else(|| CVector::zeros(job.predicted(&[0]).nrows()));
+    let included = model.components.iter().filter(|component| component.included);
+    included.fold(own, |offset, component| offset - &component.shape * level(component, run))
+}
+
+fn write_courses(job: &Job, file: &mut Draft) -> Result<()> {
+    let (model, timeline) = (job.fit.model(), &job.analysis.timeline);
+    let count = model.components.len();
+    job.progress.begin("Writing courses.npy", timeline.length());
+    let batches = timeline.runs.iter().enumerate().flat_map(|(run, stretch)| {
+        let end = stretch.steps.count();
+        (0..end).step_by(BATCH).map(move |first| (run, Vec::from_iter(first..end.min(first + BATCH))))
+    });
+    let rows = |(run, frames): (usize, Vec<usize>)| {
+        let mut rows = vec![C64::ZERO; frames.len() * count];
+        for (index, component) in model.components.iter().enumerate().filter(|(_, c)| c.included) {
+            let (course, level) = (model.course(index, run, &frames), level(component, run));
+            for (slot, value) in rows[index..].iter_mut().step_by(count).zip(course) {
+                *slot = (value + level) * job.fit.group.unit;
+            }
+        }
+        job.progress.advance(frames.len()).map(|()| rows)
+    };
+    npy::write(file, &[timeline.length(), count], batches.map(rows))
+}

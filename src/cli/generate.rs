@@ -112,3 +112,53 @@ fn opening(paths: Vec<PathBuf>, layout: &Layout, format: Format) -> Result<Setti
     }
     Ok(settings)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{self, Source};
+
+    fn values(source: &dyn Source) -> Vec<f64> {
+        let (points, frames) = (source.layout().geometry.points(), source.layout().frames);
+        let mut values = vec![0.0; points * frames];
+        source.read(0, 0..points, 0..frames, &mut values).unwrap();
+        values
+    }
+
+    #[test]
+    fn the_files_open_as_the_sample_does() {
+        let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+        for (name, file, option, value, format) in [
+            // A frame of this grid takes more than one block.
+            ("ackley", "a.npy", "grid", "300", Format::Array),
+            ("lorenz", "l.npy", "seed", "3", Format::Array),
+            ("pendulum", "p.csv", "runs", "on", Format::Table),
+        ] {
+            let (mut settings, out) = (Settings::default(), folder.path().join(file));
+            settings.set("length", "5").unwrap().set("noise", "0.1").unwrap().set(option, value).unwrap();
+            generate(name, &settings, &out, Existing::Keep, &progress).unwrap();
+            assert!(generate(name, &settings, &out, Existing::Keep, &progress).is_err());
+            let sample = samples::open(name, &settings.read, &progress).unwrap();
+            let runs = (1..=12).map(|run| numbered(&out, run));
+            let paths = if settings.read.runs { runs.collect() } else { vec![out] };
+            let read = opening(paths, sample.layout(), format).unwrap().read;
+            let written = source::open(&read, &progress).unwrap();
+            assert_eq!(written.layout().breaks, sample.layout().breaks);
+            assert!(values(&*written) == values(&*sample), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_refused_or_cancelled_request_leaves_no_file() {
+        let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+        let attempt = |name, file| {
+            let out = folder.path().join(file);
+            generate(name, &Settings::default(), &out, Existing::Keep, &progress).unwrap_err().to_string()
+        };
+        assert!(attempt("heat", "h.csv").contains("write it as .npy"));
+        assert!(attempt("heat", "h.txt").contains("must end in"));
+        progress.cancel();
+        assert_eq!(attempt("video", "v.npy"), "cancelled");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    }
+}

@@ -184,7 +184,9 @@ impl Info {
             ];
         }
         let mut hints = Vec::new();
-        if Step::of(layout).is_none() || layout.timing.unit.as_deref() == Some("frame") {
+        if layout.bad_times.is_some() {
+            hints.push("the file's times cannot be used; add --dt SECONDS or --times FILE".into());
+        } else if Step::of(layout).is_none() || layout.timing.unit.as_deref() == Some("frame") {
             hints.push(
                 "no time step is stated, so rates are per frame; add --dt SECONDS or --times FILE".into(),
             );

@@ -1,0 +1,3 @@
+//! Tests of the whole program, linked as one binary.
+
+mod inputs;

@@ -58,10 +58,16 @@ pub fn choose_method(
     match named.map_or_else(|| METHODS.iter().copied().find(suits), |method| Some(method).filter(suits)) {
         Some(method) => Ok((method, uneven.filter(|_| named.is_none()))),
         None => Err(Error::invalid(format!(
-            "the times are uneven ({}), and the method {} needs even steps; --dt {} treats them as even",
+            "the times are uneven ({}), and the method {} needs even steps; {}",
             uneven.unwrap_or_default(),
             named.unwrap_or(METHODS[0]).name,
-            number(timeline.dt / settings.frames.step as f64, 6)
+            match timeline.numbered {
+                true => "--frames can choose a stretch without holes".into(),
+                false => format!(
+                    "--dt {} treats them as even",
+                    number(timeline.dt / settings.frames.step as f64, 6)
+                ),
+            }
         ))),
     }
 }

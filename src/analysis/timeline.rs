@@ -56,6 +56,8 @@ pub struct Timeline {
     pub unit: String,
     /// The largest departure of a step from the mean, if the times are uneven.
     pub uneven: Option<f64>,
+    /// The times come from frame numbers, so a stated step does not make them even.
+    pub numbered: bool,
     stride: usize,
 }
 
@@ -98,8 +100,14 @@ impl Timeline {
             _ if step.is_some() || times.is_some() => "time unit",
             _ => "frame",
         };
-        let mut timeline =
-            Self { runs, dt: step.unwrap_or(1.0) * stride as f64, unit: unit.into(), uneven: None, stride };
+        let mut timeline = Self {
+            runs,
+            dt: step.unwrap_or(1.0) * stride as f64,
+            unit: unit.into(),
+            uneven: None,
+            numbered: numbers.is_some(),
+            stride,
+        };
         if let Some(times) = times {
             timeline.follow(times)?;
         }

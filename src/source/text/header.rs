@@ -55,7 +55,8 @@ pub fn find(
         let full = last.filled() == contents.len() && !last.cells[0].ends_with([':', '=']);
         let labels = last.contents[1..].iter().all(|content| *content == Content::Date)
             || spacing::is_monotone(&numbers(&last.cells[1..]));
-        let numeric = last.cells[0].contains(|c: char| c.is_ascii_digit());
+        let numeric = last.cells[0].contains(char::is_numeric)
+            || (!labels && contents.len() > 3 && last.values() + 1 == contents.len());
         if full && (numeric || !candidates.is_empty()) && last.contents[0] == Content::Text {
             // A damaged first row, which must be reported rather than skipped.
             found.first_row = last.number;
@@ -106,10 +107,10 @@ impl Shape<'_> {
                 titles.pop();
             }
             // R gives no title to its row names, and a date with its clock time may share one.
-            let keyed = || self.contents[0] != Content::Number || self.rises(0, 0);
+            let keyed = || self.contents[0] != Content::Number || self.rises(0);
             if titles.len() + 1 == width && titles.iter().all(|title| !title.is_empty()) && keyed() {
                 let time_first = titles.first().is_some_and(|title| names::role(title) == Role::Time);
-                if self.contents[0] != Content::Number || !time_first || self.rises(1, 0) {
+                if self.contents[0] != Content::Number || !time_first || self.rises(1) {
                     titles.insert(0, String::new());
                 }
             }
@@ -122,11 +123,15 @@ impl Shape<'_> {
         [self.separator].into_iter().chain(others).find_map(fitted)
     }
 
-    /// Whether a column rises in the first rows, starting at row `from`.
-    fn rises(&self, column: usize, from: usize) -> bool {
+    /// The first few values of a column, starting at row `from`.
+    fn column(&self, column: usize, from: usize) -> Vec<f64> {
         let cells: Vec<&str> =
             self.rows[from..].iter().take(20).filter_map(|row| row.cells.get(column).copied()).collect();
-        numbers(&cells).is_sorted_by(|a, b| a < b)
+        numbers(&cells)
+    }
+
+    fn rises(&self, column: usize) -> bool {
+        self.column(column, 0).is_sorted_by(|a, b| a < b)
     }
 
     /// Whether the first row only labels the columns with numbers, as pandas does.
@@ -143,14 +148,17 @@ impl Shape<'_> {
         let fractions = next.iter().all(|cell| cell.contains(['.', ',']));
         if first.contents[0] != Content::Number || cells[0].eq_ignore_ascii_case("nan") {
             let corner = first.contents[0] != self.contents[0] || cells[0].eq_ignore_ascii_case("nan");
-            let positions = corner && width > 3 && spacing::is_monotone(&labels) && self.rises(0, 1);
+            // A field whose corner is masked can have a monotone first row too.
+            let steps_evenly = |column| spacing::is_even(&self.column(column, 1));
+            let positions =
+                corner && width > 3 && spacing::is_monotone(&labels) && steps_evenly(0) && !steps_evenly(1);
             let numbered = cells[0].is_empty() && width > 1 && counts(&cells[1..], 0);
             return Ok(numbered || positions || (even && first.contents[0] != Content::Date));
         }
         if width > 4 && (counts(cells, 0) || counts(cells, 1)) && !next_is_even {
             return Ok(true);
         }
-        if even || (width > 1 && counts(cells, 0) && fractions && !self.rises(0, 0)) {
+        if even || (width > 1 && counts(cells, 0) && fractions && !self.rises(0)) {
             let (line, start) = (first.number, shown(&cells[..width.min(5)].join(" ")));
             let cause =
                 format!("line {line}: {start} could be labels (--header {line}) or data (--header none)");

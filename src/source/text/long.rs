@@ -1,20 +1,22 @@
 //! One long table, with a row for each time and location.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
+use super::cells::shown;
 use super::clock::{self, Clock};
 use super::dialect::Content;
 use super::names::Role;
 use super::places::{self, Places};
 use super::spacing::{distinct, ranks};
-use super::table::Table;
+use super::table::{Labels, Table};
 use super::{fields, inputs};
 use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read};
-use crate::source::{Controls, Geometry, InMemory, Layout, Source, Timing};
+use crate::source::{Controls, Geometry, InMemory, Layout, Source, Timing, list_text};
 use crate::text::{counted, number, printable};
 
 /// The columns of a long table that say where each row was measured.
@@ -96,12 +98,16 @@ impl Key {
         }
     }
 
-    fn places(&self, table: &Table) -> Result<Places> {
+    /// `frames` gives the frame of each row.
+    fn places(&self, table: &Table, frames: &[usize]) -> Result<Places> {
         let column = match self {
             Self::Coordinates(columns) => return Ok(Places::new(&fields::coordinates(table, columns)?)),
             Self::Label(column) => *column,
         };
-        let values = table.complete(column)?;
+        let mut values = table.complete(column)?;
+        if table.columns[column].content == Content::Text {
+            merge_spellings(&table.labels[table.columns[column].slot], frames, &mut values);
+        }
         let levels = distinct(&values);
         let name = |level: &f64| match table.columns[column].content {
             Content::Text => printable(&table.labels[table.columns[column].slot].distinct[*level as usize]),
@@ -112,11 +118,37 @@ impl Key {
     }
 }
 
+/// Gives `North` and `north.` one code, unless they occur in one frame and so are different places.
+fn merge_spellings(labels: &Labels, frames: &[usize], codes: &mut [f64]) {
+    let mut firsts = HashMap::new();
+    let first = |(code, label): (usize, &String)| {
+        *firsts.entry(label.trim_end_matches('.').to_lowercase()).or_insert(code)
+    };
+    let merged: Vec<usize> = labels.distinct.iter().enumerate().map(first).collect();
+    let mut seen = HashSet::new();
+    let is_new = |(code, frame): (&usize, &usize)| seen.insert((merged[*code], *frame));
+    if firsts.len() < merged.len() && labels.codes.iter().zip(frames).all(is_new) {
+        codes.iter_mut().for_each(|code| *code = merged[*code as usize] as f64);
+    }
+}
+
+/// Names the locations that lack most frames, since a misspelt name is the usual cause.
+fn rare_locations(geometry: &Geometry, points: &[usize], frames: usize) -> Option<String> {
+    let Geometry::Channels(names) = geometry else { return None };
+    let mut rows = vec![0; names.len()];
+    points.iter().for_each(|point| rows[*point] += 1);
+    let rare = names.iter().zip(rows).filter(|(_, rows)| 2 * rows < frames).map(|(name, _)| shown(name));
+    let rare = list_text(rare);
+    (!rare.is_empty())
+        .then(|| format!("these locations have no row at most times, and may be misspelt: {rare}"))
+}
+
 pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) -> Result<Arc<dyn Source>> {
     let row_times = clock.timing.times.unwrap_or_default();
     let times = distinct(&row_times);
-    let Places { geometry, points, warning } = key.places(table)?;
-    let (count, frames) = (geometry.points(), ranks(&row_times, &times));
+    let frames = ranks(&row_times, &times);
+    let Places { geometry, points, warning } = key.places(table, &frames)?;
+    let (count, warning) = (geometry.points(), warning.or(rare_locations(&geometry, &points, times.len())));
     let cells = count.saturating_mul(times.len());
     if cells > 4 * table.rows() {
         let (times, places) = (counted(times.len(), "time"), counted(count, "location"));

@@ -96,6 +96,10 @@ fn words(name: &str) -> Vec<String> {
 }
 
 pub fn role(name: &str) -> Role {
+    // A wide table numbers its columns by the thousand, and no name below ends in two digits.
+    if name.bytes().rev().take_while(u8::is_ascii_digit).count() > 1 {
+        return Role::Data;
+    }
     let words = words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let axis = |word: &str| COORDINATES.iter().position(|names| names.contains(&word));

@@ -38,7 +38,10 @@ pub fn position_columns(table: &Table, next: Option<&Table>) -> Vec<usize> {
         let same = |column: &usize| {
             let other =
                 next.filter(|next| next.columns.len() == width).and_then(|next| next.values(*column).ok());
-            other.is_some() && other == table.values(*column).ok()
+            let alike = |(a, b): (&f64, f64)| a.to_bits() == b.to_bits();
+            other
+                .zip(table.values(*column).ok())
+                .is_some_and(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(alike))
         };
         columns.iter().all(same)
     };

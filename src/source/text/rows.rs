@@ -95,6 +95,11 @@ fn parse_row(line: &str, head: &Head, rows: &mut Rows) -> Result<(), String> {
             Content::Date => {
                 rows.stamps.push(Stamp::parse(cell).ok_or_else(|| place("is not a date or a time".into()))?);
             }
+            Content::Text if cell.starts_with('"') && cell.matches('"').count() % 2 == 1 => {
+                return Err(place(
+                    "opens a quote that does not close; a cell of a row cannot hold a line break".into(),
+                ));
+            }
             Content::Text => rows.labels.extend([cell, "\n"]),
             _ => {
                 let value = number::parse(cell, head.decimal)

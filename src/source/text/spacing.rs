@@ -21,6 +21,10 @@ pub fn is_counting(values: &[f64]) -> bool {
 
 /// The different values in rising order.
 pub fn distinct(values: &[f64]) -> Vec<f64> {
+    // Coordinates and locations mostly cycle, and one cycle is much less to sort.
+    let period = values.iter().skip(1).position(|value| *value == values[0]).map(|before| before + 1);
+    let cycle = period.filter(|period| values[*period..] == values[..values.len() - period]);
+    let values = &values[..cycle.unwrap_or(values.len())];
     // Adding zero turns -0 into 0, so that both sort together.
     let mut levels: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
     levels.dedup();

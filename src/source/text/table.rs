@@ -105,7 +105,11 @@ impl Table {
             }
             for (label, slot) in rows.labels.split_terminator('\n').zip((0..codes.len()).cycle()) {
                 let Labels { distinct, codes: column } = &mut table.labels[slot];
-                column.push(codes[slot].get(label).copied().unwrap_or_else(|| {
+                // Labels mostly repeat or cycle, which spares the look-up.
+                let last = column.last().copied().unwrap_or_default();
+                let near =
+                    (last..last + 2).find(|code| distinct.get(*code).is_some_and(|known| known == label));
+                column.push(near.or_else(|| codes[slot].get(label).copied()).unwrap_or_else(|| {
                     codes[slot].insert(label.into(), distinct.len());
                     distinct.push(label.into());
                     distinct.len() - 1

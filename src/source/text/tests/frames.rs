@@ -39,6 +39,11 @@ fn a_long_table_is_pivoted() {
     assert_same(&values[0], &[1.5, 4.0, 2.5, f64::NAN, 3.5, 6.0]);
     assert_table_refused(&format!("{text}A,2,7\n"), "line 7: the time and location repeat those of line 5");
 
+    assert_eq!(table(&text.replace("A,0", "a.,0"), &[]).layout.names(), ["B 1", "A"]);
+    assert_eq!(table(&text.replace("B 1", "a"), &[]).layout.names(), ["a", "A"]);
+    assert!(table(&text.replace("A,0", "Ä,0"), &[]).layout.warnings[0].contains("\"Ä\""));
+    assert_table_refused(&text.replace("A,2", "\"A\nB\",2"), "line 5");
+
     let rows: String = (0..3).map(|f| nodes(|x, y| format!("{f},{x},{y},{}", value(f, x, y)))).collect();
     for header in ["t,x,y,u\n", "frame,x,y,u\n", ""] {
         assert_placed(&table(&format!("{header}{rows}"), &[]));
@@ -59,6 +64,10 @@ fn matrices_lose_their_metadata_and_trailing_separators() {
         folder(|f| text(f) + &"1;2;3;4;\n".repeat(f / 2), &[]),
         "data2.txt: frames differ in size",
     );
+
+    let gradient = "NaN,2.1,2.3,2.9\n2.2,2.4,2.8,3.1\n2.3,2.7,2.9,3.6\n2.9,3.1,3.3,3.8\n";
+    assert_eq!(folder(|_| gradient.into(), &[]).unwrap().layout.geometry.shape(), [4, 4]);
+    assert_refused(folder(|_| gradient.replace("NaN", "２"), &[]), "line 1, column 1");
 
     let pandas = folder(|f| format!(",0,1,2\n0,{f}.5,7.5,1.5\n1,4.5,{f}.25,2.5\n"), &[]).unwrap();
     assert_eq!(pandas.values[0][6..12], [1.5, 7.5, 1.5, 4.5, 1.25, 2.5]);

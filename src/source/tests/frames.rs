@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::*;
+use crate::{C64, Study};
 
 /// Whether video can be tested here. Continuous integration must not skip it.
 pub fn has_ffmpeg() -> bool {
@@ -138,4 +139,33 @@ fn a_video_is_read_whole_or_refused() {
         crate::source::open(&Settings::new([whole]).read, &progress),
         Err(crate::Error::Cancelled)
     ));
+}
+
+#[test]
+fn frames_in_any_format_give_the_eigenvalues_of_the_wave() {
+    // With the error that each format's rounding allows.
+    let mut cases = vec![
+        ("wide.csv", 1e-10),
+        ("long.csv", 1e-6),
+        ("matrices", 1e-6),
+        ("points", 1e-6),
+        ("big.tif", 1e-10),
+        ("imagej.tif", 1e-6),
+        ("tiff", 2e-3),
+        ("gray.gif", 2e-3),
+    ];
+    if has_ffmpeg() {
+        cases.extend([("words.mkv", 1e-5), ("gray.avi", 2e-3), ("h264.mp4", 4e-3)]);
+    }
+    for (name, tolerance) in cases {
+        let mut settings = Settings::new([fixture("../frames").join(name)]);
+        settings.set("rank", "3").unwrap().set("delays", "1").unwrap();
+        let analysis = Study::default().analyse(&settings, &Progress::default()).unwrap();
+        let modes = analysis.modes(&analysis.fits()[0]);
+        // A steady offset, and a phase that moves by 0.5 a frame.
+        for expected in [0.0, 0.5, -0.5].map(|angle| C64::from_polar(1.0, angle)) {
+            let found = modes.iter().any(|mode| (mode.eigenvalue.unwrap() - expected).norm() < tolerance);
+            assert!(found, "{name}: {expected} is not among {modes:?}");
+        }
+    }
 }

@@ -42,10 +42,10 @@ pub fn find(
         Header::Auto => {}
     }
     let preamble = &all[..found.first_row - 1];
-    if let Some((titles, units)) = tecplot(preamble).or_else(|| davis(preamble, contents.len())) {
-        if titles.len() == contents.len() {
-            return Ok(Found { titles, units, ..found });
-        }
+    if let Some((titles, units)) = tecplot(preamble).or_else(|| davis(preamble, contents.len()))
+        && titles.len() == contents.len()
+    {
+        return Ok(Found { titles, units, ..found });
     }
 
     let wordy = above.iter().rev().take(4).filter(|line| line.values() == 0 || names_time(line));

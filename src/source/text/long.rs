@@ -36,7 +36,7 @@ impl Key {
         if 3 * levels.len() > 2 * table.rows() {
             return Ok(None);
         }
-        let frames = ranks(times, &levels);
+
         // Data named x and y, with times that were rounded, takes a new value in nearly every row.
         let recurs =
             |column: usize| Ok::<_, Error>(3 * distinct(&table.values(column)?).len() <= 2 * table.rows());
@@ -49,7 +49,12 @@ impl Key {
         columns.sort_by_key(|column| {
             (table.columns[*column].role != Role::Location, table.columns[*column].content != Content::Text)
         });
-        let mut named = None;
+        if let Some(&column) = columns.first()
+            && (table.columns[column].role, table.columns[column].content) == (Role::Location, Content::Text)
+        {
+            return Ok(Some(Self::Label(column)));
+        }
+        let (frames, mut named) = (ranks(times, &levels), None);
         for column in columns.into_iter().take(8) {
             let values = table.values(column)?;
             let places = distinct(&values);
@@ -104,32 +109,38 @@ impl Key {
             Self::Coordinates(columns) => return Ok(Places::new(&fields::coordinates(table, columns)?)),
             Self::Label(column) => *column,
         };
-        let mut values = table.complete(column)?;
-        if table.columns[column].content == Content::Text {
-            merge_spellings(&table.labels[table.columns[column].slot], frames, &mut values);
-        }
-        let levels = distinct(&values);
-        let name = |level: &f64| match table.columns[column].content {
-            Content::Text => printable(&table.labels[table.columns[column].slot].distinct[*level as usize]),
-            _ => number(*level, 12),
+        let (names, points) = if table.columns[column].content == Content::Text {
+            merge_spellings(&table.labels[table.columns[column].slot], frames)
+        } else {
+            let values = table.complete(column)?;
+            let levels = distinct(&values);
+            (levels.iter().map(|level| number(*level, 12)).collect(), ranks(&values, &levels))
         };
-        let geometry = Geometry::Channels(levels.iter().map(name).collect());
-        Ok(Places { geometry, points: ranks(&values, &levels), warning: None })
+        Ok(Places { geometry: Geometry::Channels(names), points, warning: None })
     }
 }
 
-/// Gives `North` and `north.` one code, unless they occur in one frame and so are different places.
-fn merge_spellings(labels: &Labels, frames: &[usize], codes: &mut [f64]) {
-    let mut firsts = HashMap::new();
-    let first = |(code, label): (usize, &String)| {
-        *firsts.entry(label.trim_end_matches('.').to_lowercase()).or_insert(code)
+/// The names of the locations, and that of each row. `North` and `north.` are one location, unless
+/// they occur in one frame.
+fn merge_spellings(labels: &Labels, frames: &[usize]) -> (Vec<String>, Vec<usize>) {
+    let numbered = |key: fn(&str) -> String| {
+        let (mut numbers, mut names) = (HashMap::new(), Vec::new());
+        let number = |label: &String| {
+            *numbers.entry(key(label)).or_insert_with(|| {
+                names.push(printable(label));
+                names.len() - 1
+            })
+        };
+        // A row of totals leaves a last label that no row has.
+        let used = labels.codes.iter().max().map_or(0, |last| last + 1);
+        let points: Vec<usize> = labels.distinct[..used].iter().map(number).collect();
+        (names, Vec::from_iter(labels.codes.iter().map(|code| points[*code])))
     };
-    let merged: Vec<usize> = labels.distinct.iter().enumerate().map(first).collect();
+    let (names, points) = numbered(|label| label.trim_end_matches('.').to_lowercase());
     let mut seen = HashSet::new();
-    let is_new = |(code, frame): (&usize, &usize)| seen.insert((merged[*code], *frame));
-    if firsts.len() < merged.len() && labels.codes.iter().zip(frames).all(is_new) {
-        codes.iter_mut().for_each(|code| *code = merged[*code as usize] as f64);
-    }
+    let clash =
+        names.len() < labels.distinct.len() && !points.iter().zip(frames).all(|cell| seen.insert(cell));
+    if clash { numbered(str::to_owned) } else { (names, points) }
 }
 
 /// Names the locations that lack most frames, since a misspelt name is the usual cause.

@@ -30,14 +30,16 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::dialect::Content;
 use self::long::Key;
+use self::names::Role;
 use self::points::Points;
 use self::table::Table;
 use super::bytes::Room;
 use super::chain;
 use super::{Layout, Request, Source, in_file, relabel};
 use crate::error::{Error, Result};
-use crate::settings::{Read, TimeAxis};
+use crate::settings::TimeAxis;
 
 /// Opens one table, the parts of one table, or a table for each frame.
 pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
@@ -75,12 +77,12 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
     let read = request.read;
     let automatic = read.time_axis == TimeAxis::Auto && read.time_column.0.is_none();
     if read.time_axis == TimeAxis::Last || (automatic && series::has_time_across(&table)) {
-        return series::by_columns(table, read);
+        return series::by_columns(table, &paths[0], read);
     }
     if automatic && let Some((clock, key)) = Key::unnamed(&table)? {
         return long::open(&table, clock, &key, &paths[0], read);
     }
-    if automatic && !is_timed(&table, read) {
+    if automatic && !is_timed(&table) {
         let keys = points::position_columns(&table, None);
         if !keys.is_empty() {
             return point_tables(table, keys, paths, request);
@@ -90,15 +92,17 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
     let clock = clock::find(&table, read, &wanted)?;
     match Key::find(&table, &clock)? {
         Some(key) => long::open(&table, clock, &key, &paths[0], read),
-        None => series::by_rows(table, clock, wanted, read),
+        None => series::by_rows(table, clock, wanted, &paths[0], read),
     }
 }
 
 /// Whether a column is named as time, or is an index that repeats as the frame number of a long table does.
-fn is_timed(table: &Table, read: &Read) -> bool {
-    let counts_frames = |column: &head::Column| names::counts_frames(&column.name);
-    !matches!(clock::by_name(table, read.date_order, &[]), Ok(None))
-        || table.columns.iter().any(counts_frames)
+fn is_timed(table: &Table) -> bool {
+    table.columns.iter().any(|column| {
+        matches!(column.role, Role::Time | Role::Calendar(_))
+            || column.content == Content::Date
+            || names::counts_frames(&column.name)
+    })
 }
 
 /// Tables that follow each other in time, as a logger writes one for each day.

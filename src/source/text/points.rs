@@ -60,8 +60,13 @@ pub fn position_columns(table: &Table, next: Option<&Table>) -> Vec<usize> {
     let candidates = || [3, 2].into_iter().filter(|count| *count < width).flat_map(ends);
     let varies =
         |column: &usize| table.values(*column).is_ok_and(|values| spacing::distinct(&values).len() > 1);
+    // A small matrix with a still edge has fixed columns too, but is not long.
+    let listed = |columns: &[usize]| table.rows() > 2 * width && fields::coordinates(table, columns).is_ok();
     let scattered = |columns: &Vec<usize>| {
-        fixed(columns) && columns[..2].iter().all(varies) && !fixed(&Vec::from_iter(0..width))
+        listed(columns)
+            && fixed(columns)
+            && columns[..2].iter().all(varies)
+            && !fixed(&Vec::from_iter(0..width))
     };
     let profile =
         || fixed(&[0]) && (2..=4).contains(&width) && table.values(0).is_ok_and(|x| spacing::is_monotone(&x));

@@ -26,8 +26,7 @@ pub fn distinct(values: &[f64]) -> Vec<f64> {
     let cycle = period.filter(|period| values[*period..] == values[..values.len() - period]);
     let values = &values[..cycle.unwrap_or(values.len())];
     // Adding zero turns -0 into 0, so that both sort together.
-    let mut levels: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
-    levels.dedup();
+    let mut levels: Vec<f64> = values.chunk_by(|a, b| a == b).map(|run| run[0] + 0.0).collect();
     levels.sort_unstable_by(f64::total_cmp);
     levels.dedup();
     levels

@@ -12,7 +12,7 @@ use super::date::Stamp;
 use super::dialect::Content;
 use super::head::{self, Column, Head};
 use super::names::{self, Role};
-use super::numbers::{Frames, Numbers};
+use super::numbers::Numbers;
 use super::rows::{self, Fault, Rows};
 use crate::error::{Error, Result};
 use crate::source::bytes::Bytes;
@@ -150,11 +150,7 @@ impl Table {
         match content {
             Content::Text => Ok(self.labels[slot].codes.iter().map(|code| *code as f64).collect()),
             Content::Date => Err(Error::invalid(format!("{} holds dates, not numbers", self.title(column)))),
-            _ => {
-                let mut values = vec![0.0; self.rows()];
-                self.numbers.copy(0..self.rows(), slot..slot + 1, Frames::Rows, &mut values, 1)?;
-                Ok(values)
-            }
+            _ => self.numbers.column(slot, self.rows()),
         }
     }
 

@@ -17,7 +17,7 @@ mod settings;
 mod source;
 mod text;
 
-pub use analysis::{Analysis, Errors, Fit, Mode, Study, Sweep, SweepPoint};
+pub use analysis::{Analysis, Comparison, Errors, Fit, Mode, Span, Study, Sweep, SweepPoint};
 pub use cli::main;
 pub use error::{Error, Result};
 pub use linalg::C64;

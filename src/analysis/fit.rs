@@ -103,7 +103,6 @@ impl Resolved {
         subject.settle(delays);
         let most = singular_values.numerical_rank;
         let rank = match asked {
-            Rank::Fixed(rank) if method.own_rank => rank.min(most),
             Rank::Full => most,
             Rank::Energy(share) => singular_values.rank_for(share / 100.0),
             Rank::Fixed(rank) if rank <= most => rank,
@@ -118,9 +117,7 @@ impl Resolved {
             }
             Rank::Auto => {
                 let choice = choose::rank(subject, delays, progress)?;
-                if !method.own_rank {
-                    choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
-                }
+                choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
                 only_noise = choice.only_noise;
                 choice.rank
             }
@@ -136,8 +133,9 @@ impl Resolved {
     fn learn(&mut self, model: &Model) {
         if let Some(OwnRank { used, why, .. }) = &model.rank {
             self.recipe.rank = *used;
+            self.warnings.retain(|warning| !warning.starts_with("rank "));
             match self.recipe.asked {
-                Rank::Auto => self.choices.insert(0, (format!("rank {used}"), why.clone())),
+                Rank::Auto => self.choices[0] = (format!("rank {used}"), why.clone()),
                 Rank::Fixed(rank) if rank > *used => {
                     self.warnings.push(format!(
                         "rank {used} is used instead of {rank}, because the data allows no more"

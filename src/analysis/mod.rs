@@ -1,6 +1,7 @@
 //! From settings to fits: the automatic choices, the errors and the sweep.
 
 mod choose;
+mod compare;
 mod errors;
 mod fit;
 mod group;
@@ -12,10 +13,11 @@ mod timeline;
 
 use std::sync::Arc;
 
+pub use compare::Comparison;
 pub use errors::Errors;
 pub use fit::Fit;
 pub use group::Group;
-pub use modes::Mode;
+pub use modes::{Mode, Span};
 pub use spectrum::SingularValues;
 pub use study::{Study, Sweep, SweepPoint};
 pub use timeline::{Role, Timeline};

@@ -38,8 +38,31 @@ pub struct Mode {
     /// The term is φ b (t − anchor): a steady drift, which a centred fit can hold.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub drift: bool,
+    /// The 95% interval of the frequency, from a method that gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frequency_interval: Option<[f64; 2]>,
+    /// That of the growth rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub growth_rate_interval: Option<[f64; 2]>,
+    /// Where the term lives, if not in the whole record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<Span>,
     #[serde(skip)]
     pub(crate) pairing: Pairing,
+}
+
+/// The window of a multiresolution mode.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// How often the run was halved.
+    pub level: usize,
+    /// The run, from 0.
+    pub run: usize,
+    /// The time of the first frame.
+    pub start: f64,
+    /// The time of the frame after the last.
+    pub end: f64,
 }
 
 fn parts<S: serde::Serializer>(value: &Option<C64>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -49,8 +72,9 @@ fn parts<S: serde::Serializer>(value: &Option<C64>, serializer: S) -> Result<S::
 impl Analysis {
     /// Every mode of a fit, both of a pair, by falling contribution. Amplitudes are those of the first run.
     pub fn modes(&self, fit: &Fit) -> Vec<Mode> {
-        let (dt, start) = (self.timeline.dt, self.timeline.runs[0].start);
+        let dt = self.timeline.dt;
         let mode = |component: &crate::model::Component| {
+            let start = self.timeline.runs[component.window.as_ref().map_or(0, |window| window.run)].start;
             let rate =
                 component.eigenvalue.map_or(C64::new(f64::NAN, f64::NAN), |eigenvalue| eigenvalue.rate);
             let (frequency, term) = (rate.im / dt / TAU, component.term(0));
@@ -69,6 +93,14 @@ impl Analysis {
                 included: component.included,
                 strouhal: self.settings.fit.strouhal.map(|scales| frequency * scales.length / scales.speed),
                 drift,
+                frequency_interval: component.interval.map(|i| [i.low.im / dt / TAU, i.high.im / dt / TAU]),
+                growth_rate_interval: component.interval.map(|i| [i.low.re / dt, i.high.re / dt]),
+                window: component.window.as_ref().map(|window| Span {
+                    level: window.level,
+                    run: window.run,
+                    start: start + window.frames.start as f64 * dt,
+                    end: start + window.frames.end as f64 * dt,
+                }),
                 pairing: component.pairing,
             }
         };

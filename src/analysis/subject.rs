@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
 use nalgebra::DVector;
 
@@ -24,6 +25,8 @@ pub struct Scored {
     pub errors: Errors,
     /// The error at each position of the time line, relative to the typical frame.
     pub frame_errors: Vec<f64>,
+    /// How long the method took.
+    pub seconds: f64,
 }
 
 /// Something to fit, whether real or complex.
@@ -119,7 +122,10 @@ impl<T: Field> Typed<T> {
     }
 
     fn fit_anew(&self, method: &Method, recipe: &Recipe, progress: &Progress) -> Result<Scored> {
-        self.score(method.fit(&self.snapshots, recipe, progress)?, false, progress)
+        let start = Instant::now();
+        let model = method.fit(&self.snapshots, recipe, progress)?;
+        let seconds = start.elapsed().as_secs_f64();
+        Ok(Scored { seconds, ..self.score(model, false, progress)? })
     }
 }
 
@@ -161,7 +167,7 @@ impl<T: Field> Subject for Typed<T> {
     fn score(&self, model: Model, clean: bool, progress: &Progress) -> Result<Scored> {
         let scorer = Scorer { group: &self.group, timeline: &self.timeline, mean: &self.mean, clean };
         let (errors, frame_errors) = scorer.score(&model, progress)?;
-        Ok(Scored { model, errors, frame_errors })
+        Ok(Scored { model, errors, frame_errors, seconds: 0.0 })
     }
 
     fn largest_frame(&self) -> f64 {

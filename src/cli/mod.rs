@@ -1,6 +1,7 @@
 //! The command line: arguments, commands and exit status.
 
 mod arguments;
+mod compare;
 mod completions;
 mod fit;
 mod generate;
@@ -27,7 +28,7 @@ struct Subcommand {
 }
 
 const COMMANDS: &[Subcommand] =
-    &[info::INFO, fit::FIT, sweep::SWEEP, generate::GENERATE, completions::COMPLETIONS];
+    &[info::INFO, fit::FIT, sweep::SWEEP, compare::COMPARE, generate::GENERATE, completions::COMPLETIONS];
 
 const EXAMPLES: &str = "\
 Examples:

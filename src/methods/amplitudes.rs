@@ -7,14 +7,15 @@
 //! A centred fit removes the temporal mean from Y and from each course (Hirsh, Harris, Kutz and
 //! Brunton 2020).
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::Problem;
 use crate::error::{Error, Result};
 use crate::linalg::{
     C64, CMatrix, CVector, Cholesky, Scalar, energy, gram, least_squares, mul_mixed, mul_parts, scale_columns,
 };
-use crate::model::{Component, Course, Eigenvalue, Model, Term, fold_frames};
+use crate::model::{Component, Course, Eigenvalue, Model, Run, Snapshots, Term, fold_frames};
+use crate::progress::Progress;
 use crate::settings::Amplitudes;
 
 /// A centred exponential that turns less than this over a whole run is taken as a straight line.
@@ -30,36 +31,89 @@ pub struct Eigenmodes {
     pub residuals: Option<Vec<f64>>,
 }
 
-pub fn model<T: Scalar>(problem: &Problem<T>, found: Eigenmodes) -> Result<Model> {
+/// A term of amplitude 1 in runs that end at the steps `ends`.
+pub fn unit_component(shape: CVector, eigenvalue: Eigenvalue, ends: &[f64], center: bool) -> Component {
+    // Each mode is anchored where it is largest, so that no power overflows.
+    let term = |end: &f64| Term {
+        amplitude: C64::ONE,
+        anchor: if eigenvalue.rate.re > 0.0 { *end } else { 0.0 },
+        ..Term::default()
+    };
+    let drifts = center && ends.iter().all(|end| eigenvalue.rate.norm() * end < DRIFT);
+    let course = (if drifts { Course::Drift } else { Course::Exponential })(ends.iter().map(term).collect());
+    Component::new(shape, course, Some(eigenvalue))
+}
+
+pub fn unit_components<T: Scalar>(problem: &Problem<T>, found: &Eigenmodes) -> Vec<Component> {
     let Problem { snapshots, pairs, recipe, .. } = problem;
-    let shapes = pairs.unstack(&found.modes);
+    let (shapes, ends) = (pairs.unstack(&found.modes), snapshots.ends());
     let component = |(j, eigenvalue): (usize, &Eigenvalue)| {
         let eigenvalue = if recipe.stabilize { eigenvalue.stabilized() } else { *eigenvalue };
-        let ends = snapshots.runs.iter().map(|run| run.steps.at(run.columns.len() - 1));
-        // Each mode is anchored where it is largest, so that no power overflows.
-        let term = |end| Term {
-            amplitude: C64::ONE,
-            anchor: if eigenvalue.rate.re > 0.0 { end } else { 0.0 },
-            ..Term::default()
-        };
-        let drifts = snapshots.center && ends.clone().all(|end| eigenvalue.rate.norm() * end < DRIFT);
-        let course = (if drifts { Course::Drift } else { Course::Exponential })(ends.map(term).collect());
         let residual = found.residuals.as_ref().map(|residuals| residuals[j]);
-        Component { residual, ..Component::new(shapes.column(j).into(), course, Some(eigenvalue)) }
+        Component { residual, ..unit_component(shapes.column(j).into(), eigenvalue, &ends, snapshots.center) }
     };
-    let mut components: Vec<Component> = found.eigenvalues.iter().enumerate().map(component).collect();
+    found.eigenvalues.iter().enumerate().map(component).collect()
+}
 
+/// The model with the kind of amplitudes that the recipe asks for.
+pub fn model<T: Scalar>(problem: &Problem<T>, found: Eigenmodes) -> Result<Model> {
+    let (snapshots, mut components) = (problem.snapshots, unit_components(problem, &found));
+    if problem.recipe.amplitudes == Amplitudes::Optimal {
+        return fit(snapshots, components, problem.progress);
+    }
     let mut offsets = Vec::new();
     for run in 0..snapshots.runs.len() {
-        let offset = match recipe.amplitudes {
-            Amplitudes::Optimal => fit_all_frames(problem, run, &shapes, &mut components)?,
-            Amplitudes::First => fit_first_frame(problem, run, &found.modes, &mut components)?,
-        };
-        offsets.extend(offset.map(|offset| offset.map(T::to_c64).column(0).into_owned()));
+        offsets.extend(fit_first_frame(problem, run, &found.modes, &mut components)?);
     }
     let mut model = Model::new(snapshots, components);
     model.offsets = offsets;
     Ok(model)
+}
+
+/// The model with optimal amplitudes, from components of amplitude 1.
+pub fn fit<T: Scalar>(
+    snapshots: &Snapshots<T>,
+    mut components: Vec<Component>,
+    progress: &Progress,
+) -> Result<Model> {
+    let offsets = optimal(snapshots, &mut components, progress)?;
+    let mut model = Model::new(snapshots, components);
+    model.offsets = offsets;
+    Ok(model)
+}
+
+/// Replaces amplitudes of 1 by the optimal ones. A centred fit also gets the offset of each run.
+pub fn optimal<T: Scalar>(
+    snapshots: &Snapshots<T>,
+    components: &mut [Component],
+    progress: &Progress,
+) -> Result<Vec<CVector>> {
+    let mut offsets = Vec::new();
+    for run in 0..snapshots.runs.len() {
+        let system = System::new(snapshots, run, components, progress)?;
+        let b = system.solve()?;
+        offsets.extend(system.mean.map(|mean| mean.map(T::to_c64)));
+        for (term, b) in components.iter_mut().filter_map(|component| component.term_mut(run)).zip(&b) {
+            (term.amplitude, term.level) = (*b, term.level * b);
+        }
+    }
+    Ok(offsets)
+}
+
+/// P and q of each run, for components of amplitude 1.
+pub fn normal_equations<T: Scalar>(
+    snapshots: &Snapshots<T>,
+    components: &mut [Component],
+    progress: &Progress,
+) -> Result<Vec<(CMatrix, CVector)>> {
+    (0..snapshots.runs.len())
+        .map(|run| System::new(snapshots, run, components, progress)?.equations())
+        .collect()
+}
+
+/// The factors that give each term unit norm, and P a unit diagonal.
+pub fn unit_scales(p: &CMatrix) -> CVector {
+    p.map_diagonal(|own| C64::from(if own.re > 0.0 { own.re.sqrt().recip() } else { 0.0 }))
 }
 
 /// b = Φ⁺ x₁ on the whole stacks. A centred fit matches the first change, and starts from x₁.
@@ -68,7 +122,7 @@ fn fit_first_frame<T: Scalar>(
     run: usize,
     modes: &CMatrix,
     components: &mut [Component],
-) -> Result<Option<DMatrix<T>>> {
+) -> Result<Option<CVector>> {
     let center = problem.snapshots.center;
     let norms: Vec<f64> = modes.column_iter().map(|mode| mode.norm().max(f64::MIN_POSITIVE)).collect();
     let unit_modes = scale_columns(modes.clone(), |j| C64::from(1.0 / norms[j]));
@@ -85,60 +139,63 @@ fn fit_first_frame<T: Scalar>(
                 (b * eigenvalue.power(term.anchor), if center { b } else { C64::ZERO });
         }
     }
-    Ok(center.then(|| problem.snapshots.frames(run, 0..1).to_matrix()))
-}
-
-fn fit_all_frames<T: Scalar>(
-    problem: &Problem<T>,
-    run: usize,
-    shapes: &CMatrix,
-    components: &mut [Component],
-) -> Result<Option<DMatrix<T>>> {
-    let columns = problem.snapshots.runs[run].columns.clone();
-    let mean = problem.snapshots.center.then(|| problem.snapshots.mean(columns.clone()));
-    let mean = mean.map(|mean| DMatrix::from_column_slice(mean.len(), 1, mean.as_slice()));
-    if mean.is_some() {
-        let system = System { problem, run, shapes, components, mean: None };
-        let sums = system.fold(|courses, _| courses.row_sum_tr(), |a, b| a + b)?;
-        let terms = components.iter_mut().filter_map(|component| component.term_mut(run));
-        terms.zip(&sums).for_each(|(term, sum)| term.level = sum / columns.len() as f64);
-    }
-    let b = System { problem, run, shapes, components, mean: mean.as_ref() }.solve()?;
-    for (term, b) in components.iter_mut().filter_map(|component| component.term_mut(run)).zip(&b) {
-        (term.amplitude, term.level) = (*b, term.level * b);
-    }
-    Ok(mean)
+    Ok(center.then(|| {
+        problem.snapshots.coordinates.column(problem.snapshots.runs[run].columns.start).map(T::to_c64)
+    }))
 }
 
 /// The least-squares problem of one run. Its components have unit amplitude.
 struct System<'a, T> {
-    problem: &'a Problem<'a, T>,
+    snapshots: &'a Snapshots<T>,
     run: usize,
-    shapes: &'a CMatrix,
+    shapes: CMatrix,
     components: &'a [Component],
-    mean: Option<&'a DMatrix<T>>,
+    mean: Option<DVector<T>>,
+    progress: &'a Progress,
 }
 
-impl<T: Scalar> System<'_, T> {
+impl<'a, T: Scalar> System<'a, T> {
+    /// In a centred fit, this gives each course its mean as its level.
+    fn new(
+        snapshots: &'a Snapshots<T>,
+        run: usize,
+        components: &'a mut [Component],
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let Run { columns, steps, .. } = &snapshots.runs[run];
+        let mut course = vec![C64::ZERO; columns.len()];
+        for component in components.iter_mut().filter(|_| snapshots.center) {
+            progress.check()?;
+            component.evaluate(run, steps, 0.., &mut course);
+            if let Some(term) = component.term_mut(run) {
+                term.level = course.iter().sum::<C64>() / columns.len() as f64;
+            }
+        }
+        let shapes =
+            CMatrix::from_fn(snapshots.coordinates.nrows(), components.len(), |i, j| components[j].shape[i]);
+        let mean = snapshots.center.then(|| snapshots.mean(columns.clone()));
+        Ok(Self { snapshots, run, shapes, components, mean, progress })
+    }
+
     /// Folds over pieces of the run, each given as its courses Cᵀ and its frames.
     fn fold<A: Send>(
         &self,
         piece: impl Fn(CMatrix, DMatrix<T>) -> A + Sync,
         merge: impl Fn(A, A) -> A + Sync,
     ) -> Result<A> {
-        let run = &self.problem.snapshots.runs[self.run];
+        let run = &self.snapshots.runs[self.run];
         let piece = |frames: std::ops::Range<usize>| {
             let mut courses = CMatrix::zeros(frames.len(), self.components.len());
             for (component, mut course) in self.components.iter().zip(courses.column_iter_mut()) {
                 component.evaluate(self.run, &run.steps, frames.clone(), course.as_mut_slice());
             }
-            let mut data = self.problem.snapshots.frames(self.run, frames).to_matrix();
-            if let Some(mean) = self.mean {
-                data.column_iter_mut().for_each(|mut column| column -= mean.column(0));
+            let mut data = self.snapshots.frames(self.run, frames).to_matrix();
+            if let Some(mean) = &self.mean {
+                data.column_iter_mut().for_each(|mut column| column -= mean);
             }
             piece(courses, data)
         };
-        fold_frames(0..run.columns.len(), self.problem.progress, piece, merge)
+        fold_frames(0..run.columns.len(), self.progress, piece, merge)
     }
 
     /// diag(Φ* Z C*).
@@ -175,15 +232,16 @@ impl<T: Scalar> System<'_, T> {
         b
     }
 
-    fn solve(&self) -> Result<CVector> {
-        let rank = self.components.len();
+    /// P and q.
+    fn equations(&self) -> Result<(CMatrix, CVector)> {
         let piece = |courses: CMatrix, data: DMatrix<T>| (gram(&courses), self.correlate(&data, &courses));
         let (overlaps, q) = self.fold(piece, |a, b| (a.0 + b.0, a.1 + b.1))?;
-        let p = gram(self.shapes).component_mul(&overlaps);
+        Ok((gram(&self.shapes).component_mul(&overlaps), q))
+    }
 
-        let scales = CVector::from_fn(rank, |j, _| {
-            C64::from(if p[(j, j)].re > 0.0 { p[(j, j)].re.sqrt().recip() } else { 0.0 })
-        });
+    fn solve(&self) -> Result<CVector> {
+        let (p, q) = self.equations()?;
+        let (rank, scales) = (q.len(), unit_scales(&p));
         let shifted = |shift: f64| {
             Cholesky::new(CMatrix::from_fn(rank, rank, |i, j| {
                 if i == j { C64::from(1.0 + shift) } else { p[(i, j)] * scales[i] * scales[j] }

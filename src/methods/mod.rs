@@ -1,8 +1,18 @@
 //! The ways to turn [`Snapshots`] into a [`Model`]. A method is one file and one entry in [`METHODS`].
 
 mod amplitudes;
+mod bagged;
+mod control;
 mod exact;
+mod forward_backward;
+mod multiresolution;
+mod optimized;
 mod params;
+mod pod;
+mod sparse;
+#[cfg(test)]
+mod tests;
+mod total_least_squares;
 
 use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
@@ -14,7 +24,17 @@ pub use exact::EXACT;
 pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.
-pub const METHODS: &[&Method] = &[&EXACT];
+pub const METHODS: &[&Method] = &[
+    &EXACT,
+    &forward_backward::FORWARD_BACKWARD,
+    &total_least_squares::TOTAL_LEAST_SQUARES,
+    &optimized::OPTIMIZED,
+    &bagged::BAGGED,
+    &sparse::SPARSE,
+    &control::CONTROL,
+    &multiresolution::MULTIRESOLUTION,
+    &pod::POD,
+];
 
 /// A method, and what it can be combined with. What it does not state comes from [`Method::BASE`].
 pub struct Method {
@@ -28,7 +48,7 @@ pub struct Method {
     pub refuses: &'static [(With, &'static str)],
     /// The parameter that the rank keys and the sweep step. Its models then have a `ladder`.
     pub stepped: Option<&'static str>,
-    /// It reads [`Recipe::asked`], and states in its models' `rank` what it used.
+    /// It reads [`Recipe::asked`], and where it departs from [`Recipe::rank`], its model's `rank` says so.
     pub own_rank: bool,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,

@@ -205,7 +205,7 @@ impl Component {
             .is_some_and(|l| l.value.im != 0.0 && l.rate.im > 0.0 && other.eigenvalue == Some(l.conjugate()))
     }
 
-    pub(super) fn with_conjugate(self) -> [Self; 2] {
+    pub fn with_conjugate(self) -> [Self; 2] {
         let mut second = Self {
             shape: self.shape.conjugate(),
             eigenvalue: self.eigenvalue.map(Eigenvalue::conjugate),

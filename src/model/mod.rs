@@ -5,6 +5,7 @@
 mod component;
 mod extras;
 mod pairs;
+mod principal;
 mod snapshots;
 
 use std::sync::Arc;
@@ -14,9 +15,12 @@ use nalgebra::DMatrix;
 pub use component::{Component, Course, Eigenvalue, Pairing, Term};
 pub use extras::{Ensemble, Fields, Interval, Ladder, OwnRank, Window};
 pub use pairs::Pairs;
+pub use principal::Principal;
 pub use snapshots::{Channel, Run, Snapshots, Steps, fold_frames};
 
+use crate::error::Result;
 use crate::linalg::{C64, CMatrix, CVector, Scalar, energy, mul_parts};
+use crate::progress::Progress;
 
 /// A fitted description of the data: x = offset + Σ shape × time course.
 #[derive(Clone)]
@@ -52,23 +56,32 @@ impl Model {
     /// Pairs the components, gives their shapes unit norm and a fixed phase, and orders them.
     /// For real data, a conjugate pair must be adjacent, with the positive frequency first.
     pub fn new<T: Scalar>(snapshots: &Snapshots<T>, components: Vec<Component>) -> Self {
-        let mut groups = Vec::new();
+        let mut model = Self::in_order(snapshots, components);
+        model.sort();
+        model
+    }
+
+    /// The same, with the components left in their order.
+    pub fn in_order<T: Scalar>(snapshots: &Snapshots<T>, components: Vec<Component>) -> Self {
+        let mut paired = Vec::new();
         let mut rest = components.into_iter().peekable();
         while let Some(mut first) = rest.next() {
             first.normalise(!T::COMPLEX);
             let mut squared = 0.0;
             for (index, run) in snapshots.runs.iter().enumerate() {
-                let mut course = vec![C64::ZERO; run.columns.len()];
-                first.evaluate(index, &run.steps, 0.., &mut course);
+                let frames =
+                    first.window.as_ref().map_or(0..run.columns.len(), |window| window.frames.clone());
+                let mut course = vec![C64::ZERO; frames.len()];
+                first.evaluate(index, &run.steps, frames, &mut course);
                 squared += energy(&course);
             }
-            first.contribution = (squared * first.shape.norm_squared() / snapshots.energy()).sqrt();
+            first.contribution =
+                (squared * first.shape.norm_squared() / snapshots.energy().max(f64::MIN_POSITIVE)).sqrt();
             let partner = rest.next_if(|next| !T::COMPLEX && first.is_conjugate_of(next));
-            groups.push(if partner.is_some() { first.with_conjugate().into() } else { vec![first] });
+            paired.extend(if partner.is_some() { first.with_conjugate().into() } else { vec![first] });
         }
-        groups.sort_by(|a: &Vec<Component>, b| b[0].contribution.total_cmp(&a[0].contribution));
         Self {
-            components: groups.into_iter().flatten().collect(),
+            components: paired,
             offsets: Vec::new(),
             prediction: None,
             ensemble: None,
@@ -85,6 +98,31 @@ impl Model {
             directions: snapshots.coordinates.nrows(),
             steps: snapshots.runs.iter().map(|run| run.steps.clone()).collect(),
         }
+    }
+
+    /// Orders the components by falling contribution, and gives their former numbers.
+    pub fn sort(&mut self) -> Vec<usize> {
+        // The sort is stable, and conjugates contribute alike, so they stay adjacent.
+        let mut order: Vec<usize> = (0..self.components.len()).collect();
+        order.sort_by(|a, b| self.components[*b].contribution.total_cmp(&self.components[*a].contribution));
+        self.reorder(&order);
+        order
+    }
+
+    pub fn reorder(&mut self, order: &[usize]) {
+        self.components = order.iter().map(|index| self.components[*index].clone()).collect();
+    }
+
+    /// The squared error of the fitted frames, within the basis.
+    pub fn misfit<T: Scalar>(&self, snapshots: &Snapshots<T>, progress: &Progress) -> Result<f64> {
+        let of_run = |(index, run): (usize, &Run)| {
+            let piece = |frames: std::ops::Range<usize>| {
+                let predicted: DMatrix<T> = self.predict(index, &frames.clone().collect::<Vec<_>>());
+                energy((snapshots.frames(index, frames).to_matrix() - predicted).as_slice())
+            };
+            fold_frames(0..run.columns.len(), progress, piece, |a, b| a + b)
+        };
+        snapshots.runs.iter().enumerate().map(of_run).sum()
     }
 
     /// The components that stand for themselves or for a pair, with their numbers.
@@ -133,8 +171,13 @@ impl Model {
         frames: &[usize],
         chosen: impl Fn(&Component) -> bool,
     ) -> DMatrix<T> {
+        let (first, last) =
+            frames.iter().fold((usize::MAX, 0), |(low, high), frame| (low.min(*frame), high.max(*frame)));
+        let reaches =
+            |window: &Window| window.run == run && window.frames.start <= last && window.frames.end > first;
+        let rows = self.rows().map(|(_, component)| component);
         let terms: Vec<&Component> =
-            self.rows().map(|(_, component)| component).filter(|c| chosen(c)).collect();
+            rows.filter(|c| chosen(c) && c.window.as_ref().is_none_or(reaches)).collect();
         let (mut shapes, mut courses) =
             (CMatrix::zeros(self.directions, terms.len()), CMatrix::zeros(frames.len(), terms.len()));
         for (j, component) in terms.iter().enumerate() {

@@ -4,9 +4,11 @@
 //! columns with the same products between rows, and a tall stack of delays by a few rows with the
 //! same products between columns.
 
+use std::sync::OnceLock;
+
 use nalgebra::{DMatrix, DVector};
 
-use super::Snapshots;
+use super::{Principal, Snapshots};
 use crate::error::{Error, Result};
 use crate::linalg::{
     CMatrix, Route, Scalar, Spectrum, Summary, Svd, View, energy, gram, mul, mul_mixed, scale_columns, svd,
@@ -41,6 +43,8 @@ pub struct Pairs<T> {
     /// Gives the first frame of a stack, if that is not simply its leading rows.
     first_frame: Option<DMatrix<T>>,
     directions: usize,
+    joint: OnceLock<DMatrix<T>>,
+    principal: OnceLock<Principal<T>>,
 }
 
 /// Y₁, Y₂, the first two stacked frames of each run, and the map from a stack to its first frame.
@@ -108,6 +112,8 @@ impl<T: Scalar> Pairs<T> {
             count,
             first_frame,
             directions,
+            joint: OnceLock::new(),
+            principal: OnceLock::new(),
         })
     }
 
@@ -124,6 +130,21 @@ impl<T: Scalar> Pairs<T> {
         }
     }
 
+    /// The right singular vectors of [Y₁; Y₂].
+    pub fn joint_directions(&self) -> Result<&DMatrix<T>> {
+        kept(&self.joint, || {
+            let rows = self.before.nrows();
+            let mut both = self.before.clone().resize_vertically(2 * rows, T::zero());
+            both.rows_mut(rows, rows).copy_from(&self.after);
+            Ok(svd(&both)?.v)
+        })
+    }
+
+    /// The POD of all stacks of the snapshots that these pairs were made from.
+    pub fn principal(&self, snapshots: &Snapshots<T>) -> Result<&Principal<T>> {
+        kept(&self.principal, || Principal::new(snapshots, self.delays))
+    }
+
     /// ‖Y₂ − A Y₁‖² for the best A of all: what no linear step explains.
     pub fn unexplained(&self) -> f64 {
         let explained = mul(&self.after, View::of(&self.svd.v).columns(0..self.numerical_rank()));
@@ -131,8 +152,13 @@ impl<T: Scalar> Pairs<T> {
     }
 }
 
+/// A value that is worked out on first use, and then serves every rank.
+fn kept<V>(slot: &OnceLock<V>, compute: impl FnOnce() -> Result<V>) -> Result<&V> {
+    slot.get().map_or_else(|| compute().map(|value| slot.get_or_init(|| value)), Ok)
+}
+
 /// A column for each start, with `copies` consecutive frames on top of each other.
-fn stack<T: Scalar>(
+pub(super) fn stack<T: Scalar>(
     snapshots: &Snapshots<T>,
     copies: usize,
     starts: impl Iterator<Item = usize>,
@@ -150,7 +176,7 @@ fn first_two<T: Scalar>(snapshots: &Snapshots<T>, delays: usize) -> [DMatrix<T>;
     [0, 1].map(|shift| stack(snapshots, delays, snapshots.runs.iter().map(|run| run.columns.start + shift)))
 }
 
-fn subtract<T: Scalar>(matrix: &mut DMatrix<T>, mean: &DVector<T>) {
+pub(super) fn subtract<T: Scalar>(matrix: &mut DMatrix<T>, mean: &DVector<T>) {
     matrix.column_iter_mut().for_each(|mut column| column -= mean);
 }
 

@@ -121,6 +121,12 @@ impl<T: Scalar> Snapshots<T> {
         }
     }
 
+    /// The same for one run of evenly spaced frames, with `steps` in all.
+    pub fn single(frames: DMatrix<T>, steps: usize) -> Self {
+        let run = Run::new(0..frames.ncols(), Steps::Even(steps));
+        Self::new(Arc::new(frames), vec![run])
+    }
+
     /// ‖X‖² over the fitted frames.
     pub fn energy(&self) -> f64 {
         self.total + self.outside
@@ -129,6 +135,11 @@ impl<T: Scalar> Snapshots<T> {
     /// The number of frames in the shortest run.
     pub fn shortest(&self) -> usize {
         self.runs.iter().map(|run| run.columns.len()).min().unwrap_or(0)
+    }
+
+    /// The last fitted step of each run.
+    pub fn ends(&self) -> Vec<f64> {
+        self.runs.iter().map(|run| run.steps.at(run.columns.len() - 1)).collect()
     }
 
     /// Some frames of a run, counted from its first.

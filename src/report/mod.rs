@@ -8,4 +8,6 @@ mod text;
 pub use info::Info;
 pub use json::{fit_json, json_text, sweep_json};
 pub use table::{Column, mode_columns};
-pub use text::{describe_frames, describe_geometry, fit_text, headline, sweep_text};
+pub use text::{
+    comparison_columns, comparison_text, describe_frames, describe_geometry, fit_text, headline, sweep_text,
+};

@@ -24,20 +24,34 @@ pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column>
     };
     let settled = |rate: f64| if (rate * duration).abs() < IMPERCEPTIBLE { 0.0 } else { rate };
     let sign = |mode: &Mode| if mode.pairing == Pairing::First { "±" } else { "" };
+    let reach = |interval: Option<[f64; 2]>| {
+        interval.map_or("-".into(), |[low, high]| {
+            format!("±{}", number(clock.rate(settled((high - low) / 2.0)), 2))
+        })
+    };
     let mut columns = vec![
         Column {
             title: "#",
             unit: String::new(),
             cells: modes.iter().map(|(index, _)| index.to_string()).collect(),
         },
+        column("level", "", &|mode| mode.window.map_or("-".into(), |window| window.level.to_string())),
+        column("from", clock.time_unit(), &|mode| {
+            number(clock.time(mode.window.map_or(f64::NAN, |w| w.start)), 4)
+        }),
+        column("to", clock.time_unit(), &|mode| {
+            number(clock.time(mode.window.map_or(f64::NAN, |w| w.end)), 4)
+        }),
         column("frequency", &clock.frequency_unit(), &|mode| {
             format!("{}{}", sign(mode), number(clock.rate(settled(mode.frequency)), 4))
         }),
+        column("95%", "", &|mode| reach(mode.frequency_interval)),
         column("Strouhal", "", &|mode| number(mode.strouhal.unwrap_or(f64::NAN), 4)),
         column("period", clock.time_unit(), &|mode| {
             number(clock.time(1.0 / settled(mode.frequency).abs()), 4)
         }),
         column("growth", &clock.growth_unit(), &|mode| number(clock.rate(settled(mode.growth_rate)), 3)),
+        column("95%", "", &|mode| reach(mode.growth_rate_interval)),
         column("|λ|", "", &|mode| match mode.eigenvalue.map_or(f64::NAN, |value| value.norm()) {
             modulus if modulus < 100.0 => format!("{modulus:.4}"),
             modulus => number(modulus, 3),

@@ -141,7 +141,7 @@ impl Settings {
 /// An input as a shell word that cannot be taken for an option or a subcommand.
 fn quote_input(path: &std::path::Path) -> String {
     let name = path.as_os_str().as_encoded_bytes();
-    let commands = ["info", "fit", "sweep", "sindy", "generate", "completions", "help"];
+    let commands = ["info", "fit", "sweep", "compare", "sindy", "generate", "completions", "help"];
     let clashes = name.starts_with(b"-") || commands.iter().any(|word| word.as_bytes() == name);
     quote(&[if clashes { b"./".as_slice() } else { b"" }, name].concat())
 }

@@ -1,0 +1,211 @@
+//! Where variable projection starts, and the moves that its steps cannot make.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use nalgebra::DMatrix;
+
+use super::projection::{Constraint, Kind, Projection, Record, Solution, Wave, rank};
+use crate::error::Result;
+use crate::linalg::{C64, CMatrix, Scalar, View, eigen, energy, mul_mixed};
+use crate::methods::Problem;
+use crate::model::{Pairs, Run, Snapshots, Steps};
+use crate::settings::Rank;
+
+/// Waves are sought in this many frames at the start of a run, and then followed through the rest.
+const SEARCHED: usize = 1000;
+const MOST_ADDED: usize = 20;
+
+/// The eigenvalues of exact DMD.
+pub fn exact_waves<T: Scalar>(
+    projection: &Projection<T>,
+    pairs: &Pairs<T>,
+    rank: usize,
+) -> Result<Vec<Wave>> {
+    let rank = rank.min(pairs.numerical_rank());
+    let (values, _) = eigen(&pairs.operator.view((0, 0), (rank, rank)).into_owned())?;
+    let mut waves: Vec<Wave> = Vec::new();
+    for value in values.into_iter().filter(|value| T::COMPLEX || value.im >= 0.0) {
+        let mut rate = (value + C64::ZERO).ln();
+        let kind = match value.im {
+            _ if projection.center && rate.norm() * projection.records[0].end < 1e-7 => Kind::Drift,
+            _ if T::COMPLEX => Kind::Complex,
+            0.0 => Kind::Real,
+            _ => Kind::Pair,
+        };
+        match kind {
+            Kind::Drift => rate = C64::ZERO,
+            Kind::Real if !projection.even => rate.im = 0.0,
+            _ => {}
+        }
+        // Without growth, all real waves of one sign are the same wave.
+        let repeats = projection.constraint == Constraint::Oscillating
+            && kind == Kind::Real
+            && (waves.iter().any(|wave| wave.kind == kind && wave.rate.im == rate.im)
+                || projection.center && rate.im == 0.0);
+        if !repeats {
+            waves.push(Wave { kind, rate });
+        }
+    }
+    Ok(waves)
+}
+
+/// Minimises, and then lets a pair that has closed in on the real axis part into two real waves, and
+/// two real waves that have met leave it as a pair.
+pub fn descend<T: Scalar>(projection: &Projection<T>, start: &[Wave]) -> Result<Solution<T>> {
+    let mut best = projection.minimise(start)?;
+    // The rate at which a wave changes noticeably within its life.
+    let pace = |wave: &Wave| 0.3 * wave.rate.re.abs().max(1.0 / projection.records[0].end);
+    let is_real = |wave: &Wave| wave.kind == Kind::Real && wave.rate.im == 0.0;
+    for _ in (0..3).filter(|_| projection.constraint != Constraint::Oscillating) {
+        let (mut rest, mut waves) = (best.waves.clone(), Vec::new());
+        while let Some(wave) = rest.pop() {
+            let meets = |other: &Wave| {
+                is_real(&wave) && is_real(other) && (other.rate - wave.rate).norm() < pace(&wave) / 3.0
+            };
+            if wave.kind == Kind::Pair && wave.rate.im < pace(&wave) / 3.0 {
+                waves.extend(
+                    [-1.0, 1.0].map(|side| Wave {
+                        kind: Kind::Real,
+                        rate: (wave.rate.re + side * pace(&wave)).into(),
+                    }),
+                );
+            } else if let Some(other) = rest.iter().position(meets) {
+                rest.remove(other);
+                waves.push(Wave { kind: Kind::Pair, rate: C64::new(wave.rate.re, pace(&wave)) });
+            } else {
+                waves.push(wave);
+            }
+        }
+        waves.reverse();
+        if waves == best.waves {
+            break;
+        }
+        let next = projection.minimise(&waves)?;
+        if next.error >= best.error {
+            break;
+        }
+        best = Solution { iterations: best.iterations + next.iterations, ..next };
+    }
+    Ok(best)
+}
+
+/// Uneven times allow no delays, so a standing wave or a single sensor has more waves than singular
+/// values. The start is exact DMD of interpolated frames. While the fit misses more than the rank
+/// must, the strongest frequency of the residual is added. Then the waves that are not needed go.
+pub fn uneven<T: Scalar>(projection: &Projection<T>, problem: &Problem<T>) -> Result<Solution<T>> {
+    let Problem { snapshots, pairs, recipe, progress } = *problem;
+    let leading = |count: usize| -> Vec<Record<T>> {
+        let part = |record: &Record<T>| {
+            let part = record.select(&(0..count.min(record.steps.len())).collect::<Vec<_>>());
+            Record { end: part.steps[part.steps.len() - 1], ..part }
+        };
+        projection.records.iter().map(part).collect()
+    };
+    let records = leading(SEARCHED);
+    let search = Projection { records: &records, ..*projection };
+    let even = interpolated(&records, snapshots).pairs(1, &progress.quiet())?;
+    let mut best = descend(&search, &exact_waves(&search, &even, recipe.rank)?)?;
+
+    let total: f64 = records.iter().map(|record| energy(record.values.as_slice())).sum();
+    let unavoidable = total * energy(&pairs.svd.sigma[recipe.rank..]) / pairs.energy;
+    let rounding = total * snapshots.precision.max(1e-11).powi(2);
+    let samples = (snapshots.points * records.iter().map(|record| record.steps.len()).sum::<usize>()) as f64;
+    // The Bayesian information criterion: a wave costs a number for each point, and one for its rate.
+    let cost = |solution: &Solution<T>| {
+        let numbers = rank(&solution.waves) * (snapshots.points * records.len() + 1);
+        samples * solution.error.max(rounding).ln() + numbers as f64 * samples.ln()
+    };
+    let wanted = match recipe.asked {
+        Rank::Auto => None,
+        Rank::Fixed(rank) => Some(rank.min(most(problem))),
+        Rank::Energy(_) | Rank::Full => Some(recipe.rank),
+    };
+    let (first, mut added) = (rank(&best.waves), false);
+    while best.error > rounding
+        && rank(&best.waves) < most(problem).min(wanted.unwrap_or(first) + 2 * MOST_ADDED)
+    {
+        let short = wanted.is_some_and(|wanted| rank(&best.waves) < wanted);
+        if !short && best.error < 1.2 * unavoidable {
+            break;
+        }
+        let next = descend(&search, &[&best.waves[..], &[strongest(&search, &best)?]].concat())?;
+        if !short && cost(&next) >= cost(&best) {
+            break;
+        }
+        (best, added) = (next, true);
+    }
+    while added && best.waves.len() > 1 && wanted.is_none_or(|wanted| rank(&best.waves) > wanted) {
+        let without = |index: usize| [&best.waves[..index], &best.waves[index + 1..]].concat();
+        let errors = (0..best.waves.len()).map(|index| Ok(search.solve(&without(index))?.error));
+        let errors = errors.collect::<Result<Vec<f64>>>()?;
+        let weakest = (0..errors.len()).min_by(|a, b| errors[*a].total_cmp(&errors[*b])).unwrap_or(0);
+        let next = descend(&search, &without(weakest))?;
+        if wanted.is_none() && cost(&next) >= cost(&best) {
+            break;
+        }
+        best = next;
+    }
+
+    let mut count = SEARCHED;
+    while projection.records.iter().any(|record| record.steps.len() > count) {
+        count *= 4;
+        best = Projection { records: &leading(count), ..*projection }.minimise(&best.waves)?;
+    }
+    Ok(best)
+}
+
+/// The highest rank for uneven times.
+pub fn most<T: Scalar>(problem: &Problem<T>) -> usize {
+    problem.pairs.numerical_rank().max(problem.snapshots.shortest().min(SEARCHED) / 3)
+}
+
+/// The records at whole steps, by straight lines between their frames.
+fn interpolated<T: Scalar>(records: &[Record<T>], like: &Snapshots<T>) -> Snapshots<T> {
+    let (mut values, mut runs, mut columns) = (Vec::new(), Vec::new(), 0);
+    for Record { steps, end, values: frames } in records {
+        let count = (end.round() as usize).clamp(1, 4 * steps.len()) + 1;
+        for step in (0..count).map(|step| step as f64) {
+            let next = steps.partition_point(|known| *known < step).clamp(1, steps.len() - 1);
+            let share = (step - steps[next - 1]) / (steps[next] - steps[next - 1]).max(f64::MIN_POSITIVE);
+            values.extend((frames.row(next - 1).scale(1.0 - share) + frames.row(next).scale(share)).iter());
+        }
+        runs.push(Run::new(columns..columns + count, Steps::Even(count)));
+        columns += count;
+    }
+    let mut snapshots =
+        Snapshots::new(Arc::new(DMatrix::from_vec(like.coordinates.nrows(), columns, values)), runs);
+    (snapshots.center, snapshots.precision) = (like.center, like.precision);
+    snapshots
+}
+
+/// The undamped wave at the peak of the residual's periodogram, up to half the mean sampling rate.
+fn strongest<T: Scalar>(projection: &Projection<T>, solution: &Solution<T>) -> Result<Wave> {
+    let count = 2 * projection.records.iter().map(|record| record.steps.len() as i32).max().unwrap_or(1);
+    let angles: Vec<f64> = (if T::COMPLEX { 1 - count } else { 0 }..count)
+        .map(|j| PI * f64::from(j) / f64::from(count))
+        .collect();
+    let mut peak = (0.0, 0.0);
+    for angles in angles.chunks(256) {
+        projection.progress.check()?;
+        let mut powers = vec![0.0; angles.len()];
+        for (part, record) in solution.parts.iter().zip(projection.records) {
+            let waves = CMatrix::from_fn(record.steps.len(), angles.len(), |i, j| {
+                C64::cis(-angles[j] * record.steps[i])
+            });
+            let sums = mul_mixed(View::of(&part.residual).transpose(), &waves);
+            powers.iter_mut().zip(sums.column_iter()).for_each(|(power, sum)| *power += sum.norm_squared());
+        }
+        peak = powers
+            .into_iter()
+            .zip(angles)
+            .fold(peak, |peak, (power, angle)| if power > peak.0 { (power, *angle) } else { peak });
+    }
+    let kind = match peak.1 {
+        _ if T::COMPLEX => Kind::Complex,
+        0.0 => Kind::Real,
+        _ => Kind::Pair,
+    };
+    // A slight decay keeps it apart from a constant that is already there.
+    Ok(Wave { kind, rate: C64::new(-0.1 / projection.records[0].end, peak.1) })
+}

@@ -27,6 +27,8 @@ class Run:
     peak_bytes: int = 0
     eigenvalues: tuple[complex, ...] = ()
     failure: str = ""
+    # The relative error of the reconstruction, where it was worked out.
+    error: float = float("nan")
 
 
 def in_child(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -69,9 +71,12 @@ class Bench:
             if done.returncode:
                 return Run(failure=" ".join(messages) or f"exit status {done.returncode}")
             seconds, peak = figures.split()
-            modes = json.loads(done.stdout)["fits"][0].get("modes", [])
+            fit = json.loads(done.stdout)["fits"][0]
+            modes = fit.get("modes", [])
             values = tuple(complex(*mode["eigenvalue"]) for mode in modes if mode.get("eigenvalue"))
-            return Run(float(seconds), int(peak), values)
+            return Run(
+                float(seconds), int(peak), values, error=fit.get("error", {}).get("relative", float("nan"))
+            )
 
         return self.best(once)
 

@@ -29,6 +29,8 @@ class Row:
     megabytes: int | None = None
     # How far apart the eigenvalues may be; None if they are not comparable.
     tolerance: float | None = None
+    # The error of the reconstruction is at most this many times the baseline's.
+    error_within: float | None = None
 
     @property
     def difference(self) -> float:
@@ -60,6 +62,9 @@ def line(row: Row) -> str:
         targets.append((f"{row.within:g}× the time", 1 / speed <= row.within))
     if row.megabytes:
         targets.append((f"{row.megabytes} MB", row.ours.peak_bytes < row.megabytes * 1e6))
+    if row.error_within:
+        errors = f"error {row.ours.error:.3%} against {row.theirs.error:.3%}"
+        targets.append((errors, row.ours.error <= row.error_within * row.theirs.error))
     cells = [
         row.case,
         cost(row.ours),

@@ -16,8 +16,10 @@ pub enum Reader {
     Arrays(arrays::List),
     /// Anything else. It gets one file, or several in order; [`series::open`](super::series::open)
     /// reads them as a frame each.
-    Files(fn(&[PathBuf], &Request) -> Result<Arc<dyn Source>>),
+    Files(Open),
 }
+
+type Open = fn(&[PathBuf], &Request) -> Result<Arc<dyn Source>>;
 
 /// Extensions in lower case, and their reader.
 const FORMATS: &[(&[&str], Reader)] = &[

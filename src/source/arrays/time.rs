@@ -171,11 +171,9 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock>
 }
 
 /// The name of what holds a time for each frame, its array if it is one, and the times.
-fn times<'a>(
-    scope: &Scope<'a>,
-    axis: Option<usize>,
-    frames: usize,
-) -> Result<Option<(String, Option<&'a Array>, Vec<f64>)>> {
+type Times<'a> = (String, Option<&'a Array>, Vec<f64>);
+
+fn times<'a>(scope: &Scope<'a>, axis: Option<usize>, frames: usize) -> Result<Option<Times<'a>>> {
     let (contents, data) = (scope.contents, &scope.chosen[0]);
     let is_list = |array: &Array| holds_times(array) && array.rank() <= 1 && array.count() == frames;
     let list: Option<Sibling> =

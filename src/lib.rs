@@ -12,6 +12,7 @@ mod model;
 mod parallel;
 mod progress;
 mod reduce;
+mod render;
 mod report;
 mod settings;
 mod source;

@@ -50,7 +50,7 @@ impl Group {
                 .collect(),
         };
         let group = |names, parts| Self { names, parts, unit: 1.0, dataset: dataset.clone() }.scaled();
-        let colour = layout.color.is_some() || layout.variables[0].name == "hue";
+        let colour = layout.is_color();
         if parts.len() > 1
             && (settings.channels == Channels::Separate || (settings.channels == Channels::Auto && colour))
         {

@@ -18,7 +18,7 @@ const SMALL: usize = 40_000;
 /// A larger one is averaged to fit in this many rows and columns, which fills a large terminal.
 const SCREEN: (f64, f64) = (128.0, 256.0);
 /// The most cells along a 1-D field.
-const LINE: usize = 2048;
+const LINE: usize = 512;
 
 /// Sums of some fields over the cells of a region.
 pub struct Accumulator {

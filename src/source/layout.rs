@@ -58,6 +58,11 @@ impl Layout {
         edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
+    /// Whether the variables are the three channels of colour frames, in either colour space.
+    pub fn is_color(&self) -> bool {
+        self.color.is_some() || self.variables.iter().map(|v| &v.name).eq(["hue", "saturation", "value"])
+    }
+
     /// What users call the data: the columns of a table, or else the variables.
     pub fn names(&self) -> Vec<String> {
         match &self.geometry {

@@ -34,6 +34,7 @@ CASES = [
     Case("sparse", "SpDMD", {**EXACT, "verbose": False}),
     Case("control", "DMDc", {"opt": True}),
     Case("multiresolution", "MrDMD", {"max_level": 3, "max_cycles": 2}, ("--param", "levels=3")),
+    Case("compressed", "CDMD", {"opt": True, "compression_matrix": "sample"}),
 ]
 
 

@@ -15,6 +15,8 @@ use crate::text::{counted, number, percent};
 /// A forecast diverges once it is this many times larger than any fitted frame.
 const DIVERGING: f64 = 3.0;
 
+const FEWER_SEEN: &str = "what the method keeps of the frames has no more singular values";
+
 /// A reason not to trust a fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
@@ -99,7 +101,9 @@ impl Resolved {
                 choice.delays
             }
         };
-        let singular_values = subject.singular_values(delays, progress)?;
+        let mut singular_values = subject.singular_values(delays, progress)?;
+        let seen = subject.seen_rank(delays, progress)?.filter(|seen| *seen < singular_values.numerical_rank);
+        singular_values.numerical_rank = seen.unwrap_or(singular_values.numerical_rank);
         subject.settle(delays);
         let most = singular_values.numerical_rank;
         let rank = match asked {
@@ -108,6 +112,7 @@ impl Resolved {
             Rank::Fixed(rank) if rank <= most => rank,
             Rank::Fixed(rank) => {
                 let cause = match most {
+                    _ if seen.is_some() => FEWER_SEEN,
                     _ if most == singular_values.count => "the data has no more singular values",
                     _ if singular_values.cut => "the spectrum is cut there",
                     _ => "the other singular values are only rounding",
@@ -116,7 +121,10 @@ impl Resolved {
                 most
             }
             Rank::Auto => {
-                let choice = choose::rank(subject, delays, progress)?;
+                let mut choice = choose::rank(subject, delays, progress)?;
+                if choice.rank > most {
+                    (choice.rank, choice.why_rank) = (most, FEWER_SEEN.into());
+                }
                 choices.insert(0, (format!("rank {}", choice.rank), choice.why_rank));
                 only_noise = choice.only_noise;
                 choice.rank

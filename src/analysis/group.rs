@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use super::Timeline;
 use crate::linalg::{CMatrix, Scalar};
 use crate::model::Channel;
-use crate::reduce::{Coordinates, Dataset, Projection, Reduced};
+use crate::reduce::{Coordinates, Dataset, Projection, Reduced, Seen};
 use crate::settings::{self, Channels};
 use crate::source::{Geometry, Layout};
 
@@ -196,6 +196,23 @@ impl Group {
         let [part] = &self.parts[..] else { return None };
         let coordinates = &Self::projection(&self.dataset.channels[part.channel], clean).coordinates;
         (part.rows.len() == coordinates.directions()).then_some(coordinates)
+    }
+
+    /// What a method's own pass saw of each variable, if it made one.
+    pub fn seen(&self) -> impl Iterator<Item = &Seen> {
+        self.channels().filter_map(|(_, channel)| channel.seen.as_ref())
+    }
+
+    /// The stacked coordinates of some frames, as that pass saw them.
+    pub fn seen_coordinates<T: Scalar>(&self, frames: &[usize]) -> DMatrix<T> {
+        let rows = self.seen().map(|seen| seen.coordinates.directions()).sum();
+        let (mut stacked, mut top) = (DMatrix::zeros(rows, frames.len()), 0);
+        for (part, seen) in self.parts.iter().zip(self.seen()) {
+            let y: DMatrix<T> = seen.coordinates.select(frames);
+            stacked.rows_mut(top, y.nrows()).copy_from(&y.scale(part.factor));
+            top += y.nrows();
+        }
+        stacked
     }
 
     /// The energy of a frame outside the bases.

@@ -5,6 +5,7 @@ mod compare;
 mod errors;
 mod fit;
 mod group;
+mod looks;
 mod modes;
 mod spectrum;
 mod study;

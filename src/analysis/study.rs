@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::fit::Resolved;
+use super::looks::Looks;
 use super::subject::{self, Subject};
 use super::{Analysis, Errors, Fit, Group, Timeline};
 use crate::error::{Error, Result};
@@ -63,10 +64,12 @@ struct Subjects {
 #[derive(Default)]
 pub struct Study {
     /// Keep what is needed to draw fields.
-    preview: bool,
+    pub(super) preview: bool,
     /// The source as opened, and after the crop and the colour conversion.
     opened: Option<(Read, Arc<dyn Source>)>,
     prepared: Option<(Read, Arc<dyn Source>)>,
+    /// The reduction of `prepared`, and what methods have made of it in passes of their own.
+    reduced: Option<(Arc<Dataset>, Looks)>,
     subjects: Option<Subjects>,
 }
 
@@ -108,22 +111,23 @@ impl Study {
     ) -> Result<&Subjects> {
         let (source, fit) = (self.source(&settings.read, progress)?, &settings.fit);
         let timeline = Arc::new(Timeline::new(source.layout(), fit)?);
-        super::fit::choose_method(&timeline, fit)?;
+        let (method, _) = super::fit::choose_method(&timeline, fit)?;
+        method.check(&fit.params)?;
         let mut frames = vec![false; source.layout().frames];
         timeline.fitted_frames().into_iter().for_each(|frame| frames[frame] = true);
         let sketch = Sketch { directions: Sketch::directions_for(highest_rank), frames };
         let plan = Plan { preview: self.preview, memory: settings.read.memory.0, sketch };
 
-        let kept = self
-            .subjects
-            .as_ref()
-            .filter(|kept| Arc::ptr_eq(&kept.dataset.source, &source) && kept.dataset.serves(&plan));
+        let (plain, looks) = match &mut self.reduced {
+            Some(kept) if Arc::ptr_eq(&kept.0.source, &source) && kept.0.serves(&plan) => kept,
+            stale => {
+                stale.insert((Arc::new(Dataset::reduce(source, plan.clone(), progress)?), Looks::default()))
+            }
+        };
+        let dataset = looks.dataset(plain, method, &fit.params, &plan, progress)?;
+        let kept = self.subjects.as_ref().filter(|kept| Arc::ptr_eq(&kept.dataset, &dataset));
         let grouping = (fit.center, fit.channels, fit.equal_weight);
         let current = kept.is_some_and(|kept| kept.timeline == timeline && kept.grouping == grouping);
-        let dataset = match kept {
-            Some(kept) => kept.dataset.clone(),
-            None => Arc::new(Dataset::reduce(source, plan, progress)?),
-        };
         let subjects = self.subjects.take().filter(|_| current).unwrap_or_else(|| {
             let groups = Group::all(&dataset, &timeline, fit).into_iter().filter(|group| !group.is_zero());
             let all = groups.map(|group| subject::new(group, timeline.clone(), fit.center)).collect();

@@ -41,6 +41,9 @@ pub trait Subject: Send + Sync {
 
     fn singular_values(&self, delays: usize, progress: &Progress) -> Result<SingularValues>;
 
+    /// The numerical rank of the frames as a method's own pass saw them, if it made one.
+    fn seen_rank(&self, delays: usize, progress: &Progress) -> Result<Option<usize>>;
+
     /// The relative error of the best single step, at any rank.
     fn step_error(&self, delays: usize, progress: &Progress) -> Result<f64>;
 
@@ -116,6 +119,11 @@ impl<T: Field> Typed<T> {
         snapshots.precision = group.precision();
         snapshots.outside = frames.iter().map(|frame| group.outside(*frame, false)).sum();
         snapshots.center = center;
+        snapshots.seen = group.seen().next().map(|first| {
+            let mut seen = Snapshots::new(Arc::new(group.seen_coordinates(&frames)), snapshots.runs.clone());
+            (seen.precision, seen.center, seen.filtered) = (snapshots.precision, center, first.filtered);
+            Box::new(seen)
+        });
         let (mean, models, errors) =
             (snapshots.mean(0..frames.len()), Recent::new(KEPT_MODELS), Recent::new(KEPT_ERRORS));
         Self { group, timeline, snapshots, mean, choice: OnceLock::new(), models, errors }
@@ -123,8 +131,10 @@ impl<T: Field> Typed<T> {
 
     fn fit_anew(&self, method: &Method, recipe: &Recipe, progress: &Progress) -> Result<Scored> {
         let start = Instant::now();
-        let model = method.fit(&self.snapshots, recipe, progress)?;
-        let seconds = start.elapsed().as_secs_f64();
+        let mut model = method.fit(&self.snapshots, recipe, progress)?;
+        super::looks::report(&self.group, &mut model);
+        let seconds =
+            start.elapsed().as_secs_f64() + self.group.seen().map(|seen| seen.findings.seconds).sum::<f64>();
         Ok(Scored { seconds, ..self.score(model, false, progress)? })
     }
 }
@@ -145,6 +155,11 @@ impl<T: Field> Subject for Typed<T> {
     fn singular_values(&self, delays: usize, progress: &Progress) -> Result<SingularValues> {
         let pairs = self.snapshots.pairs(delays, progress)?;
         Ok(SingularValues::new(&self.snapshots, &pairs, self.group.cut(), self.group.unit))
+    }
+
+    fn seen_rank(&self, delays: usize, progress: &Progress) -> Result<Option<usize>> {
+        let seen = self.snapshots.seen.as_ref();
+        seen.map(|seen| Ok(seen.pairs(delays, progress)?.numerical_rank())).transpose()
     }
 
     fn step_error(&self, delays: usize, progress: &Progress) -> Result<f64> {

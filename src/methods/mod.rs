@@ -2,14 +2,18 @@
 
 mod amplitudes;
 mod bagged;
+mod compressed;
 mod control;
 mod exact;
 mod forward_backward;
+mod fourier;
+mod look;
 mod multiresolution;
 mod optimized;
 mod params;
 mod pod;
 mod sparse;
+mod tensor;
 #[cfg(test)]
 mod tests;
 mod total_least_squares;
@@ -18,9 +22,11 @@ use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
 use crate::model::{Model, Pairs, Snapshots};
 use crate::progress::Progress;
+use crate::reduce::Reduced;
 use crate::settings::{Amplitudes, Modes, Params, Rank};
 
 pub use exact::EXACT;
+pub use look::Look;
 pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.
@@ -33,6 +39,8 @@ pub const METHODS: &[&Method] = &[
     &sparse::SPARSE,
     &control::CONTROL,
     &multiresolution::MULTIRESOLUTION,
+    &compressed::COMPRESSED,
+    &tensor::TENSOR,
     &pod::POD,
 ];
 
@@ -50,6 +58,8 @@ pub struct Method {
     pub stepped: Option<&'static str>,
     /// It reads [`Recipe::asked`], and where it departs from [`Recipe::rank`], its model's `rank` says so.
     pub own_rank: bool,
+    /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
+    pub look: Option<fn(&Look) -> Result<Vec<Reduced>>>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,
 }
@@ -143,6 +153,7 @@ impl Method {
         refuses: &[],
         stepped: None,
         own_rank: false,
+        look: None,
         real: unsolvable,
         complex: unsolvable,
     };

@@ -93,6 +93,10 @@ pub struct Snapshots<T> {
     pub forecast: bool,
     /// The energy of each frame within the basis.
     pub energies: Vec<f64>,
+    /// The same frames as the method's own pass saw them.
+    pub seen: Option<Box<Self>>,
+    /// These are filtered frames, in the basis of the recorded ones.
+    pub filtered: bool,
     total: f64,
     pairs: Mutex<BTreeMap<usize, Arc<Pairs<T>>>>,
 }
@@ -116,6 +120,8 @@ impl<T: Scalar> Snapshots<T> {
             held_out: false,
             forecast: false,
             energies,
+            seen: None,
+            filtered: false,
             total,
             pairs,
         }

@@ -76,27 +76,8 @@ impl Source for Cropped {
         frames: Range<usize>,
         out: &mut [f64],
     ) -> Result<()> {
-        let columns = out.len() / points.len();
-        let origins: Vec<usize> = points.clone().map(|point| self.origin(point)).collect();
-        let (mut done, mut buffer) = (0, Vec::new());
-        for close in origins.chunk_by(|a, b| b - a <= GAP) {
-            let longest = (READ_VALUES / columns).max(1);
-            for piece in close.chunk_by(|a, b| (a - close[0]) / longest == (b - close[0]) / longest) {
-                let span = piece[0]..piece[piece.len() - 1] + 1;
-                buffer.resize(span.len() * columns, 0.0);
-                self.whole.read(variable, span.clone(), frames.clone(), &mut buffer)?;
-                for (target, column) in
-                    out.chunks_exact_mut(points.len()).zip(buffer.chunks_exact(span.len()))
-                {
-                    target[done..]
-                        .iter_mut()
-                        .zip(piece)
-                        .for_each(|(value, origin)| *value = column[origin - span.start]);
-                }
-                done += piece.len();
-            }
-        }
-        Ok(())
+        let origins: Vec<usize> = points.map(|point| self.origin(point)).collect();
+        gather(&*self.whole, variable, &origins, frames, out)
     }
 
     fn clean(&self) -> Option<Arc<dyn Source>> {
@@ -106,4 +87,32 @@ impl Source for Cropped {
             axes: self.axes.clone(),
         }))
     }
+}
+
+/// As [`Source::read`], for any rising points.
+pub fn gather(
+    whole: &dyn Source,
+    variable: usize,
+    origins: &[usize],
+    frames: Range<usize>,
+    out: &mut [f64],
+) -> Result<()> {
+    let columns = out.len() / origins.len();
+    let (mut done, mut buffer) = (0, Vec::new());
+    for close in origins.chunk_by(|a, b| b - a <= GAP) {
+        let longest = (READ_VALUES / columns).max(1);
+        for piece in close.chunk_by(|a, b| (a - close[0]) / longest == (b - close[0]) / longest) {
+            let span = piece[0]..piece[piece.len() - 1] + 1;
+            buffer.resize(span.len() * columns, 0.0);
+            whole.read(variable, span.clone(), frames.clone(), &mut buffer)?;
+            for (target, column) in out.chunks_exact_mut(origins.len()).zip(buffer.chunks_exact(span.len())) {
+                target[done..]
+                    .iter_mut()
+                    .zip(piece)
+                    .for_each(|(value, origin)| *value = column[origin - span.start]);
+            }
+            done += piece.len();
+        }
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ mod crop;
 mod pass;
 mod patch;
 mod reduced;
+mod seen;
 mod sketch;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use canvas::{Canvas, Region};
 pub use patch::{Patch, Picture, frame_picture};
 pub use reduced::{Coordinates, Projection, Reduced};
+pub use seen::{Findings, Holes, Lens, Seen};
 pub use sketch::Sketch;
 
 use crate::error::{Error, Result};

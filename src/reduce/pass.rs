@@ -82,6 +82,8 @@ fn assemble(reader: Reader, outcome: Outcome, plan: &Plan, progress: &Progress) 
         masked: tally.masked,
         interpolated: tally.interpolated,
         preview: None,
+        seen: None,
+        span: None,
         basis,
         reader,
     };

@@ -73,7 +73,7 @@ impl Reduced {
         match &self.basis {
             Basis::Implicit(lift) => {
                 progress.begin("Reading the view", points.len());
-                self.reader.each(points, progress, |block| {
+                self.spanning().each(points, progress, |block| {
                     sums.add(&block, Some(lift));
                     Ok(())
                 })?;
@@ -98,17 +98,27 @@ impl Reduced {
         let Basis::Implicit(lift) = &self.basis else { return Ok(None) };
         let parts = self.reader.parts();
         let part = |i: usize, part| if part == 0 { coordinates[i].re } else { coordinates[i].im };
-        let mut weights = mul(lift, &DMatrix::from_fn(coordinates.nrows(), parts, part));
-        (0..parts).for_each(|part| weights[(frame * parts + part, part)] -= 1.0);
+        let weights = mul(lift, &DMatrix::from_fn(coordinates.nrows(), parts, part));
 
         let sums = Accumulator::for_patch(&self.reader, region, 1);
-        self.reader.each(
+        self.spanning().each(
             Canvas::new(&self.reader.layout().geometry).covering(region),
             progress,
             |block| {
-                let differences = mul(block.view(), &weights).transpose();
+                let mut recorded = DMatrix::zeros(block.points.len(), parts);
+                let (points, out) = (block.points.clone(), recorded.as_mut_slice());
+                if self.span.is_some() {
+                    self.reader.source.read(self.reader.variable, points, frame..frame + 1, out)?;
+                    recorded /= self.unit();
+                } else {
+                    out.copy_from_slice(&block.values[frame * out.len()..][..out.len()]);
+                }
+                let differences = (mul(block.view(), &weights) - recorded).transpose();
                 let squares: Vec<f64> = differences.as_slice().chunks_exact(parts).map(energy).collect();
-                sums.add_values(block.points, &squares, &block.masked, None);
+                let missing =
+                    |row: &usize| !squares[*row].is_finite() || block.masked.binary_search(row).is_ok();
+                let masked: Vec<usize> = (0..squares.len()).filter(missing).collect();
+                sums.add_values(block.points, &squares, &masked, None);
                 Ok(())
             },
         )?;

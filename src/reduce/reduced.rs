@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::Patch;
 use super::blocks::Reader;
+use super::{Patch, Seen};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, Scalar, View, mul};
 use crate::progress::Progress;
@@ -61,6 +61,7 @@ impl Coordinates {
 }
 
 /// Frames, split into their part in the basis and the rest.
+#[derive(Clone)]
 pub struct Projection {
     pub coordinates: Coordinates,
     /// The energy of each frame outside the basis, where there is any.
@@ -86,6 +87,7 @@ impl Projection {
 }
 
 /// How coordinates become values at the points.
+#[derive(Clone)]
 pub(super) enum Basis {
     /// Q = X L, which is never formed.
     Implicit(DMatrix<f64>),
@@ -94,6 +96,7 @@ pub(super) enum Basis {
 }
 
 /// All that a fit needs to know of one variable, and the way back from coordinates to fields.
+#[derive(Clone)]
 pub struct Reduced {
     pub frames: Projection,
     /// The frames without their added noise, in the same basis.
@@ -112,7 +115,11 @@ pub struct Reduced {
     pub interpolated: usize,
     /// The whole frame at about screen size, if the plan asked for it.
     pub preview: Option<Arc<Patch>>,
+    /// The frames as a method sees them, once it has made a pass of its own.
+    pub seen: Option<Seen>,
     pub(super) basis: Basis,
+    /// The columns that the lift combines, where those are not the frames.
+    pub(super) span: Option<Reader>,
     pub(super) reader: Reader,
 }
 
@@ -121,6 +128,11 @@ impl Reduced {
     /// small. Fields that are lifted from coordinates include it.
     pub fn unit(&self) -> f64 {
         self.reader.unit
+    }
+
+    /// The X of Q = X L.
+    pub(super) fn spanning(&self) -> &Reader {
+        self.span.as_ref().unwrap_or(&self.reader)
     }
 
     /// Whether the coordinates are the values themselves, but for weights.
@@ -148,7 +160,7 @@ impl Reduced {
                 let (frames, directions, count) = (lift.nrows(), lift.ncols(), coordinates.ncols());
                 let weights =
                     (frames * count <= directions * (frames + count)).then(|| mul(lift, coordinates));
-                self.reader.each(points, progress, |block| {
+                self.spanning().each(points, progress, |block| {
                     let mut fields = match &weights {
                         Some(weights) => mul(block.view(), weights),
                         None => mul(&mul(block.view(), lift), coordinates),
@@ -168,6 +180,11 @@ impl Reduced {
         let frames = block.values.chunks_exact(self.reader.parts());
         let values =
             frames.map(|parts| C64::new(parts[0], parts.get(1).copied().unwrap_or(0.0)) * unit).collect();
+        let block = match &self.span {
+            Some(span) => span.read(point..point + 1, &mut buffer)?,
+            None => block,
+        };
+        let unit = if block.masked.is_empty() { self.unit() } else { f64::NAN };
         let row = match &self.basis {
             Basis::Implicit(lift) => mul(block.view(), View::of(lift)),
             Basis::Identity(scales) => {

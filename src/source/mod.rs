@@ -16,6 +16,7 @@ mod open;
 mod picture;
 pub mod samples;
 mod series;
+mod sheet;
 mod store;
 mod strided;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub use layout::{Axis, Controls, Geometry, Grid, Layout, Timing, Variable};
 pub use memory::InMemory;
 use open::{Request, in_file, relabel};
 pub use open::{describe, open};
+pub use sheet::Sheet;
 
 use crate::error::Result;
 

@@ -17,6 +17,7 @@ mod report;
 mod settings;
 mod source;
 mod text;
+mod tui;
 
 pub use analysis::{Analysis, Comparison, Errors, Fit, Mode, Span, Study, Sweep, SweepPoint};
 pub use cli::main;

@@ -115,6 +115,11 @@ impl Group {
         only.is_identity().then(|| rows.collect())
     }
 
+    /// The number of stacked coordinates.
+    pub fn rows(&self) -> usize {
+        self.parts.iter().map(|part| part.rows.len()).sum()
+    }
+
     pub fn is_complex(&self) -> bool {
         self.channels().any(|(_, channel)| matches!(channel.frames.coordinates, Coordinates::Complex(_)))
     }
@@ -174,8 +179,7 @@ impl Group {
         if let Some(whole) = self.whole(clean) {
             return whole.select(frames);
         }
-        let (mut stacked, mut top) =
-            (DMatrix::zeros(self.parts.iter().map(|part| part.rows.len()).sum(), frames.len()), 0);
+        let (mut stacked, mut top) = (DMatrix::zeros(self.rows(), frames.len()), 0);
         for (part, channel) in self.channels() {
             let y: DMatrix<T> = Self::projection(channel, clean).coordinates.select(frames);
             stacked

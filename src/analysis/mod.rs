@@ -21,7 +21,7 @@ pub use group::Group;
 pub use modes::{Mode, Span};
 pub use spectrum::SingularValues;
 pub use study::{Study, Sweep, SweepPoint};
-pub use timeline::{Role, Timeline};
+pub use timeline::{Moment, Role, Timeline};
 
 use crate::clock::Clock;
 use crate::linalg::{C64, CMatrix};

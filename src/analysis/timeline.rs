@@ -174,6 +174,15 @@ impl Timeline {
         Moment { run, index, frame, time: stretch.start + self.dt * stretch.steps.at(index), role }
     }
 
+    /// The position that shows the same frame as a position of another time line of the same data.
+    pub fn matching(&self, other: &Self, position: usize) -> Option<usize> {
+        let Moment { run, index, .. } = other.at(position);
+        let offset = (other.runs[run].first + index * other.stride).checked_sub(self.runs[run].first)?;
+        let earlier: usize = self.runs[..run].iter().map(|run| run.steps.count()).sum();
+        let index = offset / self.stride;
+        (offset % self.stride == 0 && index < self.runs[run].steps.count()).then_some(earlier + index)
+    }
+
     /// The source's frames for some of a run's.
     pub fn frames(&self, run: usize, indices: Range<usize>) -> impl Iterator<Item = usize> {
         indices.map(move |index| self.runs[run].first + index * self.stride)

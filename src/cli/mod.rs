@@ -3,6 +3,7 @@
 mod arguments;
 mod compare;
 mod completions;
+mod explore;
 mod fit;
 mod generate;
 mod info;
@@ -55,7 +56,8 @@ fn command() -> Command {
 pub fn main() -> ExitCode {
     let matches = command().get_matches();
     let (name, matches) = matches.subcommand().unwrap_or(("", &matches));
-    let run = COMMANDS.iter().find(|sub| sub.name == name).map_or(explore as fn(&_, _) -> _, |sub| sub.run);
+    let run =
+        COMMANDS.iter().find(|sub| sub.name == name).map_or(explore::run as fn(&_, _) -> _, |sub| sub.run);
     let settings = arguments::settings(matches);
     let outcome = settings.and_then(|settings| {
         if let Some(threads) = settings.read.threads {
@@ -71,11 +73,4 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-fn explore(_: &ArgMatches, mut settings: Settings) -> Result<()> {
-    if settings.read.inputs.is_empty() {
-        settings.read.inputs.push("sample:cylinder".into());
-    }
-    fit::report(&settings, false)
 }

@@ -35,7 +35,7 @@ const RESULT: &str = "result.json";
 const TABLE: &str = "modes.csv";
 
 /// What to export, and where to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     /// It is made if need be.
     pub folder: PathBuf,

@@ -117,6 +117,11 @@ impl Survey {
         Self { part, robust: range(values(), Limits::Robust), full: range(values(), Limits::Full), liveliest }
     }
 
+    /// Limits that cut nothing off, for a line plot.
+    pub fn full_shading(&self) -> Shading {
+        self.shading(&View { limits: Limits::Full, ..View::default() })
+    }
+
     /// Data that swings both ways about zero gets diverging colours, unless a map is asked for.
     pub fn shading(&self, view: &View) -> Shading {
         if self.part == Part::Phase {

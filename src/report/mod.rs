@@ -9,5 +9,6 @@ pub use info::Info;
 pub use json::{fit_json, json_text, sweep_json};
 pub use table::{Column, mode_columns};
 pub use text::{
-    comparison_columns, comparison_text, describe_frames, describe_geometry, fit_text, headline, sweep_text,
+    comparison_columns, comparison_text, describe_frames, describe_geometry, error_rows, fit_text, headline,
+    sweep_text,
 };

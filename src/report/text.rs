@@ -84,7 +84,7 @@ pub fn fit_text(analysis: &Analysis) -> String {
         columns.push(Column { title: "", unit: String::new(), cells: marks.collect() });
         lines.extend(table(&columns));
         lines.push(String::new());
-        lines.extend(errors(fit).into_iter().map(|(name, value)| format!("  {name:<12}{value}")));
+        lines.extend(error_rows(fit).into_iter().map(|(name, value)| format!("  {name:<12}{value}")));
     }
     let choices = analysis.choices();
     if !choices.is_empty() {
@@ -94,7 +94,8 @@ pub fn fit_text(analysis: &Analysis) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
-fn errors(fit: &Fit) -> Vec<(&'static str, String)> {
+/// The errors in words, each with a label.
+pub fn error_rows(fit: &Fit) -> Vec<(&'static str, String)> {
     let errors = fit.errors();
     let mut rows = vec![
         (

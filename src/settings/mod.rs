@@ -81,6 +81,8 @@ pub struct View {
     pub channel: Option<String>,
     pub zoom: Option<Crop>,
     pub slice: Option<usize>,
+    pub magnify: usize,
+    pub stretch: usize,
     pub probe: Option<List<usize>>,
     pub sort: Sort,
     pub filter: List<Filter>,
@@ -88,6 +90,23 @@ pub struct View {
     pub limits: Limits,
     pub color: ColorDepth,
     pub ascii: bool,
+}
+
+impl View {
+    /// What still holds for other data: the tab and the look, but no place.
+    pub fn carried_over(&self) -> Self {
+        let Self { tab, sort, limits, color, ascii, .. } = *self;
+        Self {
+            tab,
+            sort,
+            limits,
+            color,
+            ascii,
+            view: self.view.clone(),
+            colormap: self.colormap.clone(),
+            ..Self::default()
+        }
+    }
 }
 
 /// A method's own parameters, as typed.

@@ -119,6 +119,8 @@ options! {
     View "channel" view.channel "NAME" "green" "Channel to show";
     View "zoom" view.zoom "Y0:Y1,X0:X1" "0:20,5:45" "Part of the frame to show";
     View "slice" view.slice "N" "8" "Slice of a 3-D grid to show";
+    View "magnify" view.magnify "N" "2" "Doublings of the eigenvalue plot, about the selected mode";
+    View "stretch" view.stretch "N" "2" "Doublings of the time axis";
     View "probe" view.probe "Y,X" "40,60" "Point whose history is plotted";
     View "sort" view.sort "contribution|frequency|growth|residual" "growth" "Order of the modes";
     View "filter" view.filter "KEY<X,KEY>X" "frequency<2,residual<0.1" "List only modes within these bounds; keys as for --sort";

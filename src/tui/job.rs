@@ -1,0 +1,135 @@
+//! The work that is too slow for the interface thread.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use nalgebra::DMatrix;
+
+use super::scene::Glimpse;
+use crate::analysis::{Analysis, Study, Sweep};
+use crate::error::Result;
+use crate::export::{self, Request};
+use crate::linalg::C64;
+use crate::progress::Progress;
+use crate::reduce::{Canvas, Dataset, Patch, Picture, Region, frame_picture};
+use crate::settings::{Read, Settings};
+
+/// Equal only to another handle on the same value.
+pub struct Same<T>(pub Arc<T>);
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// A job holds all that its outcome depends on, so an equal job need not run again.
+#[derive(Clone, PartialEq)]
+pub enum Job {
+    /// `reads` says that the data is new.
+    Analyse {
+        settings: Box<Settings>,
+        reads: bool,
+    },
+    /// Up to a rank.
+    Sweep(Box<Settings>, usize),
+    /// A sharper view of a region.
+    Patches(Same<Dataset>, Region),
+    /// A point's values in every frame.
+    Histories(Same<Dataset>, usize),
+    /// A frame that a cut basis does not hold whole.
+    Frame(Same<Dataset>, Region, usize),
+    /// The difference, as a root mean square, for a variable at a position.
+    Difference(Same<Analysis>, usize, Region, usize),
+    Export(Same<Analysis>, Request),
+}
+
+/// Where there is a list, it has an entry for each variable.
+pub enum Outcome {
+    Analysis(Arc<Analysis>),
+    Sweeps(Vec<Sweep>),
+    Patches(Vec<Patch>),
+    Histories(Vec<(Vec<C64>, DMatrix<f64>)>),
+    Pictures(Vec<Picture>),
+    /// What was written.
+    Exported(String),
+}
+
+impl Job {
+    /// Whether this job should finish even though `next` is wanted. A pass serves any fit.
+    pub fn outlasts(&self, next: &Self) -> bool {
+        matches!((self, next), (Self::Analyse { settings, reads: true }, Self::Analyse { settings: next, .. }) if settings.read == next.read)
+    }
+
+    pub fn run(
+        &self,
+        study: &mut Study,
+        progress: &Progress,
+        show: impl Fn(Glimpse) + Sync,
+    ) -> Result<Outcome> {
+        Ok(match self {
+            Self::Analyse { settings, reads } => {
+                let start = Instant::now();
+                if *reads {
+                    progress.begin("Opening", 0);
+                    glimpse(study, &settings.read, progress, &show)?;
+                }
+                let analysis = study.analyse(settings, progress)?;
+                let summary = crate::report::headline(&analysis, 0).join(", ");
+                log::info!(
+                    "{} in {:.1} ms: {summary}",
+                    if *reads { "read and fitted" } else { "fitted" },
+                    1e3 * start.elapsed().as_secs_f64()
+                );
+                Outcome::Analysis(Arc::new(analysis))
+            }
+            Self::Sweep(settings, highest) => {
+                Outcome::Sweeps(study.sweep(settings, 1..=*highest, progress)?)
+            }
+            Self::Patches(dataset, region) => Outcome::Patches(
+                dataset
+                    .0
+                    .channels
+                    .iter()
+                    .map(|channel| channel.patch(region, progress))
+                    .collect::<Result<_>>()?,
+            ),
+            Self::Histories(dataset, point) => Outcome::Histories(
+                dataset.0.channels.iter().map(|channel| channel.history(*point)).collect::<Result<_>>()?,
+            ),
+            Self::Frame(dataset, region, frame) => {
+                let picture = |channel| frame_picture(&dataset.0.source, channel, region, *frame, progress);
+                Outcome::Pictures((0..dataset.0.channels.len()).map(picture).collect::<Result<_>>()?)
+            }
+            Self::Difference(Same(analysis), channel, region, position) => {
+                let (frame, predicted) =
+                    (analysis.timeline.at(*position).frame, analysis.predicted(*channel, &[*position]));
+                let picture = frame.map(|frame| {
+                    analysis.dataset.channels[*channel].difference(region, frame, &predicted, progress)
+                });
+                Outcome::Pictures(picture.transpose()?.flatten().into_iter().collect())
+            }
+            Self::Export(analysis, request) => {
+                Outcome::Exported(export::export(study, &analysis.0, request, progress)?)
+            }
+        })
+    }
+}
+
+/// Shows the first frame of data whose pass will take a while.
+fn glimpse(study: &mut Study, read: &Read, progress: &Progress, show: &impl Fn(Glimpse)) -> Result<()> {
+    const WORTH_IT: usize = 10_000_000;
+    let source = study.source(read, progress)?;
+    let (layout, canvas) = (source.layout(), Canvas::new(&source.layout().geometry));
+    if canvas.is_picture() && layout.geometry.points() * layout.frames > WORTH_IT {
+        let picture = frame_picture(&source, 0, &canvas.whole(), 0, progress)?;
+        show(Glimpse { source: source.clone(), picture });
+    }
+    Ok(())
+}

@@ -1,0 +1,326 @@
+//! Everything that the screen shows, and what it still needs.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::job::{Job, Outcome, Same};
+use super::popups::{self, Popup};
+use super::scene::{Glimpse, Scene};
+use super::tabs::{TABS, Tab};
+use super::theme::Theme;
+use crate::analysis::Analysis;
+use crate::colormap::Colormap;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::render::Survey;
+use crate::settings::{Count, Settings, View};
+
+/// The time between pictures of a playback.
+const BEAT: Duration = Duration::from_millis(50);
+/// A longer record plays faster than a frame a beat, so that it takes this many.
+const MOST_BEATS: usize = 600;
+
+pub enum Exit {
+    Quit,
+    Signal(i32),
+    Failed(Error),
+}
+
+/// What the arrow keys move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steering {
+    Frames,
+    Probe,
+    Pan,
+}
+
+pub struct State {
+    /// What is wanted. The analysis catches up with it.
+    pub settings: Settings,
+    pub analysis: Option<Arc<Analysis>>,
+    /// One for each variable of the analysis.
+    pub surveys: Vec<Survey>,
+    pub glimpse: Option<Glimpse>,
+    pub pinned: Option<Arc<Analysis>>,
+    /// Earlier settings, the latest last.
+    pub history: Vec<Settings>,
+    /// The delays were chosen automatically, and are held only so that the rank keys keep them.
+    pub delays_held: bool,
+    /// The rank should jump to the best of the sweep, once there is one.
+    pub seeking_best: bool,
+    /// The export that is under way.
+    pub export: Option<crate::export::Request>,
+    /// The latest outcome of each kind of job; `None` if it failed.
+    results: Vec<(Job, Option<Outcome>)>,
+
+    pub theme: Theme,
+    /// The view that each tab was left in.
+    pub views: [usize; TABS.len()],
+    pub steering: Steering,
+    /// When the playback last moved.
+    pub playing: Option<Instant>,
+    /// Beats of playback, on a tab that plays something other than frames.
+    pub beats: usize,
+    pub popups: Vec<Box<dyn Popup>>,
+    pub show_log: bool,
+    /// A remark in the footer, until the next key.
+    pub notice: Option<String>,
+    pub activity: Option<Progress>,
+    pub suspend: bool,
+    pub exit: Option<Exit>,
+}
+
+/// Refuses a view that names a tab, a view of it or a colour map that does not exist.
+pub fn check_view(view: &View) -> Result<()> {
+    let unknown = |option: &str, given: &str, known: Vec<&str>| {
+        Err(Error::invalid(format!("--{option} {given}: expected one of {}", known.join(", "))))
+    };
+    let index = view.tab.map_or(0, |tab| tab.0 - 1);
+    let Some(tab) = TABS.get(index) else {
+        return Err(Error::invalid(format!("--tab {}: there are {} tabs", index + 1, TABS.len())));
+    };
+    match (&view.view, &view.colormap.0) {
+        (Some(name), _) if !tab.views.contains(&name.as_str()) => unknown("view", name, tab.views.to_vec()),
+        (_, Some(name)) if Colormap::by_name(name).is_none() => {
+            unknown("colormap", name, Colormap::ALL.map(Colormap::name).to_vec())
+        }
+        _ => Ok(()),
+    }
+}
+
+impl State {
+    pub fn new(settings: Settings, theme: Theme) -> Result<Self> {
+        check_view(&settings.view)?;
+        Ok(Self {
+            settings,
+            analysis: None,
+            surveys: Vec::new(),
+            glimpse: None,
+            pinned: None,
+            history: Vec::new(),
+            delays_held: false,
+            seeking_best: false,
+            export: None,
+            results: Vec::new(),
+            theme,
+            views: [0; TABS.len()],
+            steering: Steering::Frames,
+            playing: None,
+            beats: 0,
+            popups: Vec::new(),
+            show_log: false,
+            notice: None,
+            activity: None,
+            suspend: false,
+            exit: None,
+        })
+    }
+
+    pub fn tab_index(&self) -> usize {
+        self.settings.view.tab.map_or(0, |Count(number)| number - 1)
+    }
+
+    pub fn tab(&self) -> &'static Tab {
+        &TABS[self.tab_index()]
+    }
+
+    /// The name of the tab's current view.
+    pub fn view(&self) -> &str {
+        self.settings.view.view.as_deref().unwrap_or(self.tab().views[0])
+    }
+
+    pub fn scene(&self) -> Option<Scene<'_>> {
+        Some(Scene::new(self, self.analysis.as_ref()?))
+    }
+
+    /// Whether other data than that of the analysis is wanted.
+    pub fn is_loading(&self) -> bool {
+        self.analysis.as_ref().is_none_or(|analysis| analysis.settings.read != self.settings.read)
+    }
+
+    /// Whether the analysis is the one that the settings describe.
+    pub fn is_current(&self) -> bool {
+        !self.is_loading()
+            && self.analysis.as_ref().is_some_and(|analysis| analysis.settings.fit == self.settings.fit)
+    }
+
+    /// The settings that restore what is on the screen.
+    pub fn replay(&self) -> Settings {
+        let shown = self.analysis.as_ref().map_or(&self.settings, |analysis| &analysis.settings);
+        Settings { view: self.settings.view.clone(), ..shown.clone() }
+    }
+
+    /// The most urgent work that is not done.
+    pub fn next_job(&self) -> Option<Job> {
+        if let Some((request, analysis)) = self.export.clone().zip(self.analysis.clone()) {
+            return Some(Job::Export(Same(analysis), request));
+        }
+        if !self.is_current() {
+            let settings = Box::new(Settings { view: View::default(), ..self.settings.clone() });
+            let waiting_for_a_choice =
+                self.analysis.is_none() && self.results.iter().any(|(_, outcome)| outcome.is_none());
+            return (!waiting_for_a_choice).then(|| Job::Analyse { settings, reads: self.is_loading() });
+        }
+        let scene = self.scene()?;
+        let jobs = self.seeking_best.then(|| scene.sweep_job()).into_iter().chain((self.tab().needs)(&scene));
+        jobs.into_iter().find(|job| self.results.iter().all(|(done, _)| done != job))
+    }
+
+    /// The outcome of this very job.
+    pub fn outcome(&self, job: &Job) -> Option<&Outcome> {
+        self.results.iter().find(|(done, _)| done == job)?.1.as_ref()
+    }
+
+    /// The latest outcome of each kind.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&Job, &Outcome)> {
+        self.results.iter().filter_map(|(job, outcome)| Some((job, outcome.as_ref()?)))
+    }
+
+    /// Lets failed jobs be tried again.
+    pub fn forget_failures(&mut self) {
+        self.results.retain(|(_, outcome)| outcome.is_some());
+    }
+
+    pub fn receive(&mut self, job: Job, outcome: Result<Outcome>) {
+        match (&job, outcome) {
+            (Job::Analyse { settings, .. }, _) if settings.read != self.settings.read => {}
+            (_, Ok(Outcome::Analysis(analysis))) => self.adopt(analysis),
+            (Job::Analyse { settings, .. }, Err(error)) => {
+                if settings.fit == self.settings.fit {
+                    self.refuse(job, error);
+                }
+            }
+            (_, Ok(Outcome::Exported(summary))) => {
+                self.export = None;
+                self.tell(summary);
+            }
+            (Job::Export(..), Err(error)) => {
+                self.export = None;
+                self.complain(&error);
+            }
+            (_, outcome) => {
+                let outcome = outcome.inspect_err(|error| self.complain(error)).ok();
+                self.seeking_best &= outcome.is_some();
+                self.results.retain(|(done, _)| discriminant(done) != discriminant(&job));
+                self.results.push((job, outcome));
+            }
+        }
+        self.jump_to_best_rank();
+    }
+
+    fn adopt(&mut self, analysis: Arc<Analysis>) {
+        let earlier = self.analysis.replace(analysis.clone());
+        if earlier.as_ref().is_none_or(|earlier| !Arc::ptr_eq(&earlier.dataset, &analysis.dataset)) {
+            let previews = analysis
+                .dataset
+                .channels
+                .iter()
+                .enumerate()
+                .filter_map(|(i, channel)| Some((i, channel.preview.as_ref()?)));
+            self.surveys = previews.map(|(channel, patch)| Survey::new(&analysis, channel, patch)).collect();
+            (self.glimpse, self.pinned, self.results) = (None, None, Vec::new());
+        } else if let Some(earlier) = &earlier {
+            self.follow_mode(earlier, &analysis);
+        }
+        let known =
+            earlier.map(|earlier| [earlier.choices(), earlier.warnings()].concat()).unwrap_or_default();
+        analysis
+            .choices()
+            .iter()
+            .filter(|choice| !known.contains(choice))
+            .for_each(|choice| log::info!("{choice}"));
+        let warnings = analysis.warnings().into_iter().filter(|warning| !known.contains(warning));
+        for warning in warnings {
+            log::warn!("{warning}");
+            // Doubts have their own place in the status line.
+            if !analysis
+                .fits()
+                .iter()
+                .flat_map(|fit| &fit.doubts)
+                .any(|doubt| warning.ends_with(doubt.text()))
+            {
+                self.notice = Some(warning);
+            }
+        }
+    }
+
+    /// Keeps the selection on the same dynamics when a new fit numbers its modes differently.
+    fn follow_mode(&mut self, earlier: &Analysis, current: &Analysis) {
+        let fit = self.scene().map_or(0, |scene| scene.fit_index);
+        let rate = |analysis: &Analysis, index: usize| {
+            Some(
+                analysis.fits().get(fit)?.model().components.get(index)?.eigenvalue?.rate
+                    / analysis.timeline.dt,
+            )
+        };
+        let Some(selected) = self.settings.view.mode.and_then(|index| rate(earlier, index)) else { return };
+        let distances = current.fits()[fit]
+            .model()
+            .rows()
+            .filter_map(|(index, _)| Some((index, (rate(current, index)? - selected).norm())));
+        self.settings.view.mode = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
+    }
+
+    /// Goes back to the settings that worked, and says why.
+    fn refuse(&mut self, job: Job, error: Error) {
+        let attempted = self.settings.clone();
+        self.revert();
+        if matches!(error, Error::AmbiguousVariable { .. }) {
+            self.results.extend(self.analysis.is_none().then_some((job, None)));
+            self.popups.push(popups::variables(attempted, error));
+        } else if self.analysis.is_none() {
+            self.exit = Some(Exit::Failed(error));
+        } else {
+            self.complain(&error);
+        }
+    }
+
+    /// Drops the settings that have no analysis yet.
+    pub fn revert(&mut self) {
+        (self.seeking_best, self.glimpse) = (false, None);
+        while self.analysis.is_some() && !self.is_current() {
+            let earlier = self.history.pop().unwrap_or_else(|| self.replay());
+            self.restore(earlier);
+        }
+    }
+
+    /// Takes up earlier settings. The view stays, unless it belongs to other data.
+    pub fn restore(&mut self, earlier: Settings) {
+        let view = if earlier.read == self.settings.read {
+            self.settings.view.clone()
+        } else {
+            self.settings.view.carried_over()
+        };
+        self.settings = Settings { view, ..earlier };
+    }
+
+    pub fn tell(&mut self, notice: String) {
+        log::info!("{notice}");
+        self.notice = Some(notice);
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        log::error!("{error}");
+        self.popups.push(popups::message("That did not work", error.to_string()));
+    }
+
+    pub fn next_tick(&self) -> Option<Instant> {
+        self.playing.map(|last| last + BEAT)
+    }
+
+    /// Moves the playback on to where it should be by now. Returns whether it moved.
+    pub fn tick(&mut self, now: Instant) -> bool {
+        let (Some(last), Some(analysis)) = (self.playing, &self.analysis) else { return false };
+        let beats = now.saturating_duration_since(last).div_duration_f64(BEAT) as u32;
+        self.playing = Some(last + BEAT * beats);
+        if self.tab().plays_frames {
+            let length = analysis.timeline.length();
+            let frame = self.settings.view.frame.min(length - 1);
+            self.settings.view.frame = (frame + beats as usize * length.div_ceil(MOST_BEATS)) % length;
+        } else {
+            self.beats += beats as usize;
+        }
+        beats > 0
+    }
+}

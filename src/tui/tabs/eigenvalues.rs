@@ -1,0 +1,210 @@
+//! The eigenvalues, beside the mode table.
+
+use std::f64::consts::TAU;
+
+use ratatui::prelude::*;
+
+use super::{Tab, Zoom};
+use crate::analysis::Mode;
+use crate::colormap::Colormap;
+use crate::render::{Part, Pixel, Scale};
+use crate::text::percent;
+use crate::tui::scene::Scene;
+use crate::tui::theme::{CHANNELS, MUTED, PINNED, WARNING};
+use crate::tui::widgets::plot::{Chart, GUTTER, Plot, legend};
+use crate::tui::widgets::{field, heatmap, history, layout, table};
+
+pub const TAB: Tab = Tab {
+    hints: &["+ -", "↑ ↓", "x", "v", "z Z", "c", "S", "f", "X", "p"],
+    views: &["circle", "rates", "spectrum"],
+    zoom: Zoom::Plane,
+    ..Tab::new("Eigenvalues", draw)
+};
+
+fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let (table_width, table_height) = table::size(scene);
+    let square = 2 * area.height.saturating_sub(4) + GUTTER;
+    let (plot, side) =
+        layout::left(area, square.min(area.width.saturating_sub(table_width + 2)).max(area.width * 2 / 5));
+    let side = Rect { x: side.x.saturating_sub(1).max(plot.right()), ..side };
+
+    // A plot that is narrow for its height leaves room below it, and a short table does too.
+    let circle = scene.state.view() == "circle";
+    let (plot, under_plot) =
+        layout::top(plot, if circle { plot.width.saturating_sub(GUTTER) / 2 + 4 } else { plot.height });
+    scatter(scene, plot, screen);
+    let (listing, under_table) =
+        layout::top(side, if side.height >= table_height + 7 { table_height + 1 } else { side.height });
+    let (listing, under_table) = if under_table.is_empty() && side.height > 30 {
+        layout::bottom(side, side.height / 3)
+    } else {
+        (listing, under_table)
+    };
+    table::draw(scene, listing, screen);
+
+    let Some(mode) = scene.selected() else { return };
+    let under_table = under_table.inner(Margin::new(1, 0));
+    let (shape, course) = match under_table.height {
+        0 => (under_plot, Rect::ZERO),
+        _ if under_plot.height >= 5 => (under_table, under_plot),
+        _ => {
+            let (width, height) =
+                layout::picture_size(field::aspect(scene), under_table.width, under_table.height);
+            let needed = height + heatmap::frame(width);
+            layout::top(
+                under_table,
+                if under_table.height >= needed + 5 { needed } else { under_table.height },
+            )
+        }
+    };
+    if let Some(picture) = scene.picture(scene.channel, &scene.shapes(&[mode])).filter(|_| shape.height >= 4)
+    {
+        field::draw(scene, super::modes::title(scene, mode), &picture, Part::Real, false, shape, screen);
+    }
+    history::course(scene, mode, course, screen);
+}
+
+/// Where a mode lies in the current view.
+fn place(scene: &Scene, mode: &Mode) -> (f64, f64) {
+    match scene.state.view() {
+        "circle" => mode.eigenvalue.map_or((f64::NAN, f64::NAN), |value| (value.re, value.im)),
+        "rates" => (scene.clock.rate(mode.growth_rate), scene.clock.rate(mode.frequency)),
+        _ => (scene.clock.rate(mode.frequency), mode.contribution),
+    }
+}
+
+/// The scales that show all the modes, or the surroundings of the selected one.
+fn scales(scene: &Scene, modes: &[Mode], area: Rect) -> (Scale, Scale) {
+    let nyquist = scene.clock.rate(0.5 / scene.analysis.timeline.dt);
+    let places = || modes.iter().map(|mode| place(scene, mode));
+    let (x, y) = match scene.state.view() {
+        "circle" => {
+            let reach = 1.08 * places().map(|(re, im)| re.abs().max(im.abs())).fold(1.0, f64::max).min(4.0);
+            // A cell is twice as high as it is wide, and the circle must be round.
+            let shape = f64::from(area.width.saturating_sub(GUTTER).max(1))
+                / f64::from(2 * area.height.saturating_sub(Chart::frame(area.height)).max(1));
+            let (across, up) = (reach * shape.max(1.0), reach / shape.min(1.0));
+            (Scale::linear(-across, across), Scale::linear(-up, up))
+        }
+        "rates" => {
+            let least = 0.01 * nyquist / scene.analysis.timeline.length() as f64;
+            (
+                Scale::covering(places().map(|place| place.0).chain([-least, least])).padded(0.06),
+                Scale::linear(-nyquist, nyquist).padded(0.04),
+            )
+        }
+        _ => {
+            let lowest = if scene.fit.model().real { 0.0 } else { -nyquist };
+            (
+                Scale::linear(lowest, nyquist).padded(0.03),
+                Scale::logarithmic(places().map(|place| place.1), 12.0).padded(0.08),
+            )
+        }
+    };
+    let selected = scene.listed.iter().find(|(index, _)| Some(*index) == scene.selected());
+    let Some(centre) = selected.map(|(_, mode)| place(scene, mode)).filter(|_| scene.view.magnify > 0) else {
+        return (x, y);
+    };
+    let closer = |scale: Scale, centre: f64| {
+        let half = (scale.to - scale.from) * 0.5f64.powi(scene.view.magnify.min(30) as i32 + 1);
+        if centre.is_finite() { Scale::linear(centre - half, centre + half) } else { scale }
+    };
+    (closer(x, centre.0), if scene.state.view() == "spectrum" { y } else { closer(y, centre.1) })
+}
+
+/// The unit circle, or the lines of no growth and of the Nyquist frequency.
+fn guides(scene: &Scene, plot: &Plot, screen: &mut Buffer) {
+    let nyquist = scene.clock.rate(0.5 / scene.analysis.timeline.dt);
+    match scene.state.view() {
+        "circle" => {
+            // Only the arc near the view, so that it stays smooth at any zoom.
+            let (x, y) = (plot.x.value(0.5), plot.y.value(0.5));
+            let arc = (3.0 * (plot.x.to - plot.x.from).max(plot.y.to - plot.y.from)).min(TAU);
+            let angles = (0..=360).map(|step| y.atan2(x) + arc * (f64::from(step) / 360.0 - 0.5));
+            plot.line(angles.map(|angle| (angle.cos(), angle.sin())), MUTED, screen);
+            plot.mark((0.0, 0.0), '+', MUTED, screen);
+        }
+        "rates" => {
+            plot.vertical(0.0, MUTED, screen);
+            [-nyquist, nyquist].into_iter().for_each(|limit| plot.horizontal(limit, WARNING, screen));
+        }
+        _ => [-nyquist, nyquist].into_iter().for_each(|limit| plot.vertical(limit, WARNING, screen)),
+    }
+}
+
+fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let (theme, analysis, view) = (scene.state.theme, scene.analysis, scene.state.view());
+    let (area, key) = layout::bottom(area, 1);
+    let listed = |index: usize| {
+        let (fit, rows) = (&analysis.fits()[index], analysis.listed(&analysis.fits()[index], scene.view));
+        let modes = analysis.modes(fit).into_iter().enumerate();
+        modes
+            .filter(move |(mode, _)| rows.iter().any(|(row, _)| *row == fit.model().row_of(*mode)))
+            .map(move |(_, mode)| (index, mode))
+    };
+    let mut modes: Vec<(usize, Mode)> = scene.fits().flat_map(listed).collect();
+    modes.sort_by(|a, b| a.1.contribution.total_cmp(&b.1.contribution));
+    let pinned = scene
+        .state
+        .pinned
+        .iter()
+        .flat_map(|pinned| pinned.fits().get(scene.fit_index).map(|fit| pinned.modes(fit)))
+        .flatten();
+    let pinned: Vec<Mode> = pinned.collect();
+    let all: Vec<Mode> = modes.iter().map(|(_, mode)| *mode).chain(pinned.iter().copied()).collect();
+
+    let frequency = format!("frequency ({})", scene.clock.frequency_unit());
+    let (title, x_label) = match view {
+        "circle" => ("Im λ".into(), "Re λ".into()),
+        "rates" => (frequency, format!("growth ({})", scene.clock.growth_unit())),
+        _ => ("contribution".into(), frequency),
+    };
+    let zoom =
+        (scene.view.magnify > 0).then(|| format!(" · zoom {}×", 1u64 << scene.view.magnify.min(30)).into());
+    let title = Line::from_iter([Span::bold(title.into())].into_iter().chain(zoom));
+    let mut entries = legend((view != "circle").then_some(("Nyquist", WARNING)));
+    entries
+        .spans
+        .extend((!pinned.is_empty()).then(|| ["  ○ ".fg(PINNED), "pinned".into()]).into_iter().flatten());
+    let (x, y) = scales(scene, &all, area);
+    let Some(plot) = (Chart { title, legend: entries, x, y, x_label }).draw(area, screen) else { return };
+    guides(scene, &plot, screen);
+
+    // The middle of the map shows on dark and on light backgrounds.
+    let strength = Scale::logarithmic(modes.iter().map(|(_, mode)| mode.contribution), 6.0);
+    let pixel = |t: f64| Pixel::Mapped(Colormap::Turbo, 0.12 + 0.78 * t.clamp(0.0, 1.0));
+    let color = |fit: usize, mode: &Mode| match scene.fits().len() {
+        1 => theme.color(pixel(strength.fraction(mode.contribution))),
+        _ => CHANNELS[fit % CHANNELS.len()],
+    };
+    for (fit, mode) in modes.iter().filter(|_| view == "spectrum") {
+        let (x, y) = place(scene, mode);
+        plot.line([(x, plot.y.from), (x, y)], color(*fit, mode), screen);
+    }
+    pinned.iter().for_each(|mode| plot.mark(place(scene, mode), '○', PINNED, screen));
+    for (fit, mode) in &modes {
+        plot.mark(place(scene, mode), if mode.included { '●' } else { '×' }, color(*fit, mode), screen);
+    }
+    if let Some((_, mode)) = scene.listed.iter().find(|(index, _)| Some(*index) == scene.selected()) {
+        plot.mark(
+            place(scene, mode),
+            if mode.included { '◉' } else { '×' },
+            Style::new().fg(Color::Reset).bold().reversed(),
+            screen,
+        );
+    }
+
+    let key_line = if scene.fits().len() > 1 {
+        let entry = |fit: usize| {
+            [" ● ".fg(CHANNELS[fit % CHANNELS.len()]), analysis.fits()[fit].variables().join(", ").into()]
+        };
+        scene.fits().flat_map(entry).collect()
+    } else if theme.has_color() && !modes.is_empty() {
+        let room = usize::from(key.width).saturating_sub(14).min(32);
+        let ramp = heatmap::labelled_ramp(&percent(strength.from), &percent(strength.to), theme, room, pixel);
+        ["contribution ".fg(MUTED)].into_iter().chain(ramp).collect()
+    } else {
+        Line::default()
+    };
+    key_line.right_aligned().render(key, screen);
+}

@@ -1,0 +1,143 @@
+//! The shapes of the modes.
+
+use std::f64::consts::TAU;
+
+use ratatui::prelude::*;
+
+use super::Tab;
+use crate::linalg::{C64, scale_columns};
+use crate::reduce::Picture;
+use crate::render::Part;
+use crate::text::{number, percent, printable};
+use crate::tui::scene::Scene;
+use crate::tui::theme::{ACCENT, MUTED};
+use crate::tui::widgets::heatmap::{self, AXES_FRAME};
+use crate::tui::widgets::{field, history, layout, placeholder, table};
+
+pub const TAB: Tab = Tab {
+    hints: &["+ -", "↑ ↓", "v", "Space", "x", "c", "[ ]", "z Z", "X", "S"],
+    views: &["gallery", "real", "imaginary", "magnitude", "phase"],
+    plays_frames: false,
+    ..Tab::new("Modes", draw)
+};
+
+/// Beats of playback in one cycle of a mode.
+const CYCLE: usize = 32;
+
+fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let area = area.inner(Margin::new(1, 0));
+    let Some(selected) = scene.selected() else { return placeholder("no modes", area, screen) };
+    match scene.state.view() {
+        "gallery" => gallery(scene, selected, area, screen),
+        "real" => single(scene, selected, Part::Real, area, screen),
+        "imaginary" => single(scene, selected, Part::Imaginary, area, screen),
+        "magnitude" => single(scene, selected, Part::Magnitude, area, screen),
+        _ => single(scene, selected, Part::Phase, area, screen),
+    }
+}
+
+/// `#3 0.388 Hz · 0.57%`: its number, what it does, and its contribution.
+pub fn title(scene: &Scene, index: usize) -> Line<'static> {
+    let Some((_, mode)) = scene.listed.iter().find(|(listed, _)| *listed == index) else {
+        return Line::default();
+    };
+    let duration = scene.analysis.timeline.dt * scene.analysis.timeline.length() as f64;
+    let behaviour = match mode.growth_rate {
+        _ if mode.eigenvalue.is_none() => String::new(),
+        _ if mode.drift => " drift".into(),
+        _ if (mode.frequency * duration).abs() > 1e-6 => match scene.clock.frequency_unit().as_str() {
+            "1/day" | "1/year" | "1/h" | "1/min" => {
+                format!(" every {}", scene.clock.show_time(1.0 / mode.frequency.abs()))
+            }
+            _ => format!(" {}", scene.clock.show_frequency(mode.frequency)),
+        },
+        growth if (growth * duration).abs() < 0.05 => " steady".into(),
+        f64::NEG_INFINITY => " vanishes".into(),
+        growth => format!(" growth {}", number(scene.clock.rate(growth), 3)),
+    };
+    let name = Span::from(format!("{}#{index}{behaviour}", if mode.included { "" } else { "× " })).bold();
+    let name = if mode.included { name } else { name.fg(MUTED).crossed_out() };
+    Line::from(vec![name, format!(" · {}", percent(mode.contribution)).into()])
+}
+
+/// The modes as they stand at the current frame, turned on by the playback.
+fn pictures(scene: &Scene, modes: &[usize]) -> Vec<Picture> {
+    let moment = scene.analysis.timeline.at(scene.position);
+    let step = scene.analysis.timeline.runs[moment.run].steps.at(moment.index);
+    let turn = |j: usize| {
+        let rate =
+            scene.fit.model().components[modes[j]].eigenvalue.map_or(0.0, |eigenvalue| eigenvalue.rate.im);
+        let played = if rate.abs() > 1e-9 {
+            rate.signum() * TAU * (scene.state.beats % CYCLE) as f64 / CYCLE as f64
+        } else {
+            0.0
+        };
+        C64::cis(rate * step + played)
+    };
+    scene.pictures(scene.channel, &scale_columns(scene.shapes(modes), turn))
+}
+
+/// As many modes as stay large enough to read, a page at a time.
+fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
+    let aspect = field::aspect(scene);
+    let arrange = |count: usize| layout::tile(area, aspect, count, heatmap::frame);
+    let least = (f64::from(area.width) * 4.4 * aspect).sqrt().clamp(14.0, 72.0) as u16;
+    let page =
+        (1..=scene.listed.len().min(24)).rfind(|count| arrange(*count).picture_width >= least).unwrap_or(1);
+    let tiling = arrange(page);
+    let row = scene.listed.iter().position(|(index, _)| *index == selected).unwrap_or(0);
+    let page = tiling.cells.len().min(scene.listed.len()).max(1);
+    let first = (row / page * page).min(scene.listed.len() - page);
+    let modes: Vec<usize> = scene.listed[first..first + page].iter().map(|(index, _)| *index).collect();
+
+    // A few spare rows go between the pictures, and more go to the time course.
+    let mut tops: Vec<u16> = tiling.cells.iter().map(|cell| cell.y).collect();
+    tops.dedup();
+    let spare = if tiling.rest.height < 5 { tiling.rest.height } else { 0 };
+    let cells = tiling.cells.iter().map(|cell| Rect {
+        y: cell.y + spare * tops.partition_point(|top| *top <= cell.y) as u16 / (tops.len() as u16 + 1),
+        ..*cell
+    });
+    for ((index, picture), cell) in modes.iter().zip(pictures(scene, &modes)).zip(cells) {
+        let mut title = title(scene, *index);
+        if let Some(name) = title.spans.first_mut().filter(|_| *index == selected) {
+            name.style = name.style.fg(ACCENT).reversed();
+        }
+        field::draw(scene, title, &picture, Part::Real, false, cell, screen);
+    }
+    let room = if spare == 0 && !tiling.rest.is_empty() {
+        Some(tiling.rest)
+    } else {
+        tiling.cells.get(page).copied()
+    };
+    history::course(scene, selected, room.unwrap_or_default(), screen);
+}
+
+fn single(scene: &Scene, mode: usize, part: Part, area: Rect, screen: &mut Buffer) {
+    let (main, rest) = match scene.table() {
+        Some(names) => layout::top(area, (names.len() as u16).saturating_add(2).min(area.height / 2)),
+        None if scene.canvas.is_picture() => layout::beside(
+            area,
+            field::aspect(scene),
+            AXES_FRAME,
+            (28.max(area.width / 4), 5.max(area.height / 5)),
+        ),
+        None => layout::top(area, area.height * 3 / 5),
+    };
+    let mut title = title(scene, mode);
+    title.spans.insert(1.min(title.spans.len()), format!(" · {}", scene.state.view()).into());
+    if scene.analysis.layout().variables.len() > 1 {
+        title.push_span(format!(" · {}", printable(scene.variable_name())));
+    }
+    if let Some(picture) = pictures(scene, &[mode]).pop() {
+        field::draw(scene, title, &picture, part, true, main, screen);
+    }
+    let (table_width, table_height) = table::size(scene);
+    let (listing, course) = match rest {
+        _ if rest.height >= 16 => layout::top(rest, (table_height + 1).min(rest.height / 2)),
+        _ if rest.width >= table_width + 50 => layout::left(rest, table_width + 8),
+        _ => (Rect::ZERO, rest),
+    };
+    table::draw(scene, listing, screen);
+    history::course(scene, mode, course, screen);
+}

@@ -1,0 +1,255 @@
+//! How many modes to keep: the singular values, and the errors against rank.
+
+use ratatui::prelude::*;
+
+use super::Tab;
+use crate::analysis::{Fit, Role, Sweep, SweepPoint};
+use crate::render::Scale;
+use crate::text::{number, printable};
+use crate::tui::scene::Scene;
+use crate::tui::theme::{ACCENT, CHANNELS, DATA, HELD_OUT, MODEL, MUTED, WARNING};
+use crate::tui::widgets::heatmap::{self, Panel};
+use crate::tui::widgets::plot::{Chart, GUTTER, legend};
+use crate::tui::widgets::{self, field, history, layout, placeholder};
+
+pub const TAB: Tab = Tab {
+    needs: |scene| scene.patch_job().into_iter().chain([scene.sweep_job()]).collect(),
+    hints: &["+ -", "r", "a", "b", "c", "v", "d D", "H F"],
+    views: &["values", "energy"],
+    ..Tab::new("Singular values", draw)
+};
+
+fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let area = area.inner(Margin::new(1, 0));
+    let (upper, lower) = layout::top(area, area.height * if scene.fits().len() > 1 { 12 } else { 11 } / 20);
+    let side = (area.width / 3).max(26).min(area.width / 2);
+    let (spectra, side) = layout::left(upper, area.width.saturating_sub(side + 2));
+    for (index, area) in scene.fits().zip(layout::rows(spectra, scene.fits().len())) {
+        let several = scene.analysis.fits().len() > 1;
+        spectrum(
+            scene,
+            &scene.analysis.fits()[index],
+            if several { CHANNELS[index % CHANNELS.len()] } else { ACCENT },
+            area,
+            screen,
+        );
+    }
+    summary(scene, side, screen);
+    let (errors, cosines) = layout::left(lower, lower.width * 11 / 20);
+    match scene.sweeps() {
+        Some(sweeps) => {
+            error_plot(scene, sweeps, errors, screen);
+            cosine_plot(scene, sweeps, cosines, screen);
+        }
+        None => placeholder("errors against rank are on their way", lower, screen),
+    }
+}
+
+/// A bar for each singular value, from a page of them that holds the last one kept.
+fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buffer) {
+    let (spectrum, rank, energy) =
+        (&fit.resolved.singular_values, fit.rank(), scene.state.view() == "energy");
+    let room = usize::from(area.width.saturating_sub(GUTTER)).max(1);
+    // Values that are only rounding need no more than a glance.
+    let count = spectrum.values.len().min(spectrum.numerical_rank * 3 / 2 + 3).max(1);
+    let pitch = (room / count).clamp(1, 8);
+    let shown = count.min(room / pitch).max(1);
+    let first =
+        (rank + shown / 8).saturating_sub(shown).next_multiple_of(shown.div_ceil(2)).min(count - shown);
+    let x = Scale::counting(first as f64 + 0.5, first as f64 + 0.5 + room as f64 / pitch as f64);
+
+    let value = |index: usize| {
+        if energy {
+            100.0 * spectrum.energy(index + 1)
+        } else {
+            spectrum.values.get(index).copied().unwrap_or(0.0)
+        }
+    };
+    let threshold = spectrum.threshold.filter(|_| !energy);
+    let y = match energy {
+        true => Scale::linear((value(0) - 0.1 * (100.0 - value(0))).max(0.0), 100.0),
+        false => Scale::logarithmic((first..first + shown).map(value).chain(threshold), 17.0).padded(0.04),
+    };
+    let name = if scene.analysis.fits().len() > 1 {
+        format!(" · {}", printable(&fit.variables().join(", ")))
+    } else {
+        String::new()
+    };
+    let cut = if spectrum.cut { format!(" · cut at {}", spectrum.values.len()) } else { String::new() };
+    let title = Line::from(vec![
+        if energy { "Cumulative energy (%)" } else { "Singular values" }.bold(),
+        name.into(),
+        cut.into(),
+    ]);
+    let entries = [Some(("kept", color)), threshold.map(|_| ("noise", WARNING))];
+    let chart = Chart { title, legend: legend(entries.into_iter().flatten()), x, y, x_label: "index".into() };
+    let Some(plot) = chart.draw(area, screen) else { return };
+    let index_at = |column: usize| first + column * room / usize::from(plot.area.width) / pitch;
+    let bar = |column: usize| {
+        let (index, gap) = (index_at(column), pitch > 2 && index_at(column + 1) != index_at(column));
+        (index < first + shown && !gap).then(|| (value(index), if index < rank { color } else { MUTED }))
+    };
+    plot.bars(bar, screen);
+    if !scene.state.theme.has_color() {
+        let dropped = plot.area.positions().filter(|cell| index_at((cell.x - plot.area.x).into()) >= rank);
+        dropped.for_each(|cell| {
+            drop(Some(&mut screen[cell]).filter(|cell| cell.symbol() != " ").map(|cell| cell.set_char('·')))
+        });
+    }
+    if let Some(threshold) = threshold {
+        plot.horizontal(threshold, WARNING, screen);
+    }
+}
+
+/// What this rank keeps, and how its reconstruction looks.
+fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let (fit, frames) = (scene.fit, scene.analysis.timeline.count(Role::Fitted));
+    let (spectrum, points) = (&fit.resolved.singular_values, fit.group.points());
+    let left_out = 1.0 - spectrum.energy(fit.rank());
+    let digits = (2.0 - left_out.max(1e-9).log10()).max(3.0) as usize;
+    let mut rows = vec![
+        ("energy", format!("{}%", number(100.0 * spectrum.energy(fit.rank()), digits))),
+        (
+            "compression",
+            format!(
+                "{} : 1",
+                number((points * frames) as f64 / (fit.rank().max(1) * (points + 2)) as f64, 3)
+            ),
+        ),
+    ];
+    rows.extend(
+        spectrum.above_noise().map(|count| ("above noise", format!("{count} of {}", spectrum.count))),
+    );
+    let mut lines = widgets::facts(&rows, area.width.into());
+    let reasons = fit
+        .resolved
+        .choices
+        .iter()
+        .flat_map(|(what, why)| widgets::wrapped(&format!("{what}: {why}"), area.width.into()));
+    let reasons: Vec<Line> = reasons.map(Line::from).collect();
+    if 2 * (lines.len() + reasons.len()) <= area.height.into() {
+        lines.extend(reasons);
+    }
+    let (picture, text) = layout::bottom(area, lines.len() as u16);
+    Text::from(lines).render(text, screen);
+
+    let (title, predicted) = (Line::from("Reconstruction".bold()), |channel| {
+        scene.picture(channel, &scene.analysis.predicted(channel, &[scene.position]))
+    });
+    if let Some(names) = scene.table() {
+        history::channels(scene, names, true, picture, screen);
+    } else if scene.canvas.is_picture() {
+        let size =
+            layout::picture_size(field::aspect(scene), picture.width, picture.height.saturating_sub(1));
+        let picture = layout::top(picture, size.1 + heatmap::frame(size.0)).0;
+        Panel { title, image: scene.image(predicted), ..Panel::default() }.draw(
+            scene.state.theme,
+            field::aspect(scene),
+            picture,
+            screen,
+        );
+    } else if let Some((original, predicted)) = scene.original(scene.channel).zip(predicted(scene.channel)) {
+        let shading = scene.state.surveys[scene.channel].full_shading();
+        field::profiles(
+            scene,
+            title,
+            Line::default(),
+            &[(&original, DATA), (&predicted, MODEL)],
+            &shading,
+            picture,
+            screen,
+        );
+    }
+}
+
+/// A named curve against rank, and the fit whose rank it marks.
+struct Curve<'a> {
+    name: &'a str,
+    color: Color,
+    points: Vec<(f64, f64)>,
+    marks: Option<usize>,
+}
+
+/// One curve for each fit that is shown, and for a single fit some further ones.
+fn curves<'a>(
+    scene: &'a Scene,
+    sweeps: &[Sweep],
+    measures: &[(&'a str, Color, fn(&SweepPoint) -> Option<f64>)],
+) -> Vec<Curve<'a>> {
+    let curve = |index: usize,
+                 (name, color, measure): (&'a str, Color, fn(&SweepPoint) -> Option<f64>),
+                 marked: bool| Curve {
+        name,
+        color,
+        points: sweeps[index]
+            .ranks
+            .iter()
+            .filter_map(|point| Some((point.rank as f64, measure(point)?)))
+            .collect(),
+        marks: marked.then(|| scene.analysis.fits()[index].rank()),
+    };
+    let fits = scene.analysis.fits();
+    let curves: Vec<Curve> = match scene.fits() {
+        one if one.len() == 1 => {
+            measures.iter().enumerate().map(|(i, measure)| curve(one.start, *measure, i == 0)).collect()
+        }
+        all => all
+            .map(|index| {
+                curve(
+                    index,
+                    (&fits[index].variables()[0], CHANNELS[index % CHANNELS.len()], measures[0].2),
+                    true,
+                )
+            })
+            .collect(),
+    };
+    curves.into_iter().filter(|curve| !curve.points.is_empty()).collect()
+}
+
+fn draw_curves(title: &str, curves: &[Curve], y: Scale, area: Rect, screen: &mut Buffer) {
+    let last = curves.iter().filter_map(|curve| curve.points.last()).map(|point| point.0).fold(2.0, f64::max);
+    let legend = legend(curves.iter().map(|curve| (curve.name, curve.color)));
+    let chart = Chart {
+        title: title.bold().into(),
+        legend,
+        x: Scale::counting(0.5, last + 0.5),
+        y,
+        x_label: "rank".into(),
+    };
+    let Some(plot) = chart.draw(area, screen) else { return };
+    curves.iter().rev().for_each(|curve| plot.line(curve.points.iter().copied(), curve.color, screen));
+    for curve in curves {
+        if let Some(point) = curve.points.iter().find(|point| Some(point.0 as usize) == curve.marks) {
+            plot.vertical(point.0, MUTED, screen);
+            plot.mark(*point, '●', curve.color, screen);
+        }
+    }
+}
+
+fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) {
+    let curves = curves(
+        scene,
+        sweeps,
+        &[
+            ("fit", MODEL, |point| Some(point.error.relative)),
+            ("hold-out", HELD_OUT, |point| point.error.holdout),
+            ("POD", MUTED, |point| Some(point.pod_bound).filter(|bound| *bound > 1e-14)),
+        ],
+    );
+    // A forecast that diverges would flatten all the rest.
+    let values = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1.min(10.0));
+    draw_curves("Error", &curves, Scale::logarithmic(values, 17.0).padded(0.05), area, screen);
+}
+
+fn cosine_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) {
+    let curves = curves(
+        scene,
+        sweeps,
+        &[
+            ("all", MODEL, |point| Some(point.error.cosine)),
+            ("less mean", DATA, |point| Some(point.error.centered_cosine)),
+        ],
+    );
+    let lowest = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1).fold(0.999, f64::min);
+    draw_curves("Cosine", &curves, Scale::linear(lowest, 1.0).padded(0.04), area, screen);
+}

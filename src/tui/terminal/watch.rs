@@ -1,0 +1,70 @@
+//! The threads that wait for keys, signals and a lost connection. None is ever joined.
+
+use std::sync::mpsc::Sender;
+use std::thread;
+use std::time::Duration;
+
+use crossterm::event::{self, KeyEventKind};
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::iterator::Signals;
+
+use crate::tui::Event;
+
+/// How long the explorer has to end by itself, before it is ended.
+const GRACE: Duration = Duration::from_millis(600);
+
+pub fn keys(events: Sender<Event>) {
+    thread::spawn(move || {
+        while let Ok(event) = event::read() {
+            if let event::Event::Key(key) = event
+                && key.kind != KeyEventKind::Release
+                && events.send(Event::Key(key)).is_err()
+            {
+                break;
+            }
+        }
+    });
+    // crossterm spins on a dead terminal, and SIGHUP does not always come. A poll for nothing
+    // returns only when the other end has gone.
+    thread::spawn(|| {
+        let (input, output) = (std::io::stdin(), std::io::stdout());
+        let mut ends = [PollFd::new(&input, PollFlags::empty()), PollFd::new(&output, PollFlags::empty())];
+        while poll(&mut ends, None) == Err(rustix::io::Errno::INTR) {}
+        if ends.iter().any(|end| end.revents().intersects(PollFlags::HUP | PollFlags::ERR)) {
+            let _ = signal_hook::low_level::raise(SIGHUP);
+        }
+    });
+}
+
+pub fn signals(events: Sender<Event>, cancel: impl Fn() + Send + 'static) -> std::io::Result<()> {
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH])?;
+    thread::spawn(move || {
+        for signal in signals.forever() {
+            let repaint = matches!(signal, SIGCONT | SIGWINCH);
+            let _ = events.send(if repaint { Event::Repaint } else { Event::Signal(signal) });
+            if !repaint && signal != SIGTSTP {
+                // The interface may be stuck in a write to a link that no longer drains.
+                cancel();
+                thread::sleep(GRACE);
+                let _ = crossterm::terminal::disable_raw_mode();
+                crate::export::abandon(|| signal_hook::low_level::exit(128 + signal));
+            }
+        }
+    });
+    Ok(())
+}
+
+/// A panic of the interface is printed on a restored terminal. One on another thread is caught by
+/// the worker and shown as a message, so it must not print over the screen.
+pub fn panics() {
+    let (interface, print) = (thread::current().id(), std::panic::take_hook());
+    std::panic::set_hook(Box::new(move |panic| {
+        if thread::current().id() == interface {
+            super::restore();
+            print(panic);
+        } else {
+            log::error!("{panic}");
+        }
+    }));
+}

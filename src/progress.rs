@@ -17,6 +17,7 @@ struct State {
     label: Mutex<String>,
     done: AtomicUsize,
     total: AtomicUsize,
+    losses: Mutex<Vec<f64>>,
 }
 
 impl Progress {
@@ -32,9 +33,21 @@ impl Progress {
         (lock(&self.state.label).clone(), fraction)
     }
 
+    /// The loss after each step so far, if the current stage is a training.
+    pub fn losses(&self) -> Vec<f64> {
+        lock(&self.state.losses).clone()
+    }
+
+    /// Adds a point to the curve of [`Self::losses`].
+    #[cfg(any(feature = "neural", test))]
+    pub(crate) fn record(&self, loss: f64) {
+        lock(&self.state.losses).push(loss);
+    }
+
     /// Starts a stage of `total` steps; 0 means an unknown number.
     pub(crate) fn begin(&self, label: &str, total: usize) {
         label.clone_into(&mut lock(&self.state.label));
+        lock(&self.state.losses).clear();
         self.state.done.store(0, Relaxed);
         self.state.total.store(total, Relaxed);
     }

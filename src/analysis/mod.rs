@@ -2,6 +2,7 @@
 
 mod choose;
 mod compare;
+mod equations;
 mod errors;
 mod fit;
 mod group;
@@ -15,6 +16,7 @@ mod timeline;
 use std::sync::Arc;
 
 pub use compare::Comparison;
+pub use equations::Discovery;
 pub use errors::Errors;
 pub use fit::Fit;
 pub use group::Group;

@@ -53,11 +53,11 @@ impl Sweep {
 }
 
 /// The snapshots of each group, and what they were made from.
-struct Subjects {
-    dataset: Arc<Dataset>,
-    timeline: Arc<Timeline>,
+pub(super) struct Subjects {
+    pub dataset: Arc<Dataset>,
+    pub timeline: Arc<Timeline>,
     grouping: (bool, Channels, bool),
-    all: Vec<Box<dyn Subject>>,
+    pub all: Vec<Box<dyn Subject>>,
 }
 
 /// Analyses data under changing settings. It reads the data again only if the values would differ.
@@ -103,7 +103,7 @@ impl Study {
         Ok(prepared)
     }
 
-    fn subjects(
+    pub(super) fn subjects(
         &mut self,
         settings: &Settings,
         highest_rank: usize,
@@ -203,7 +203,7 @@ impl Study {
     }
 }
 
-fn highest_rank(settings: &settings::Fit) -> usize {
+pub(super) fn highest_rank(settings: &settings::Fit) -> usize {
     let fixed = |index| if let Rank::Fixed(rank) = settings.rank.get(index) { rank } else { 0 };
     (0..settings.rank.count()).map(fixed).max().unwrap_or(0)
 }

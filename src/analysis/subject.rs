@@ -33,6 +33,9 @@ pub struct Scored {
 pub trait Subject: Send + Sync {
     fn group(&self) -> &Group;
 
+    /// The snapshots, unless they are complex.
+    fn real(&self) -> Option<&Snapshots<f64>>;
+
     /// The automatic rank and delays, once they have been worked out.
     fn choice(&self) -> &OnceLock<Choice>;
 
@@ -142,6 +145,10 @@ impl<T: Field> Typed<T> {
 impl<T: Field> Subject for Typed<T> {
     fn group(&self) -> &Group {
         &self.group
+    }
+
+    fn real(&self) -> Option<&Snapshots<f64>> {
+        (&self.snapshots as &dyn std::any::Any).downcast_ref()
     }
 
     fn choice(&self) -> &OnceLock<Choice> {

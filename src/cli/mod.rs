@@ -9,6 +9,7 @@ mod generate;
 mod info;
 mod interrupt;
 mod output;
+mod sindy;
 mod sweep;
 
 use std::process::ExitCode;
@@ -28,8 +29,15 @@ struct Subcommand {
     run: fn(&ArgMatches, Settings) -> Result<()>,
 }
 
-const COMMANDS: &[Subcommand] =
-    &[info::INFO, fit::FIT, sweep::SWEEP, compare::COMPARE, generate::GENERATE, completions::COMPLETIONS];
+const COMMANDS: &[Subcommand] = &[
+    info::INFO,
+    fit::FIT,
+    sweep::SWEEP,
+    compare::COMPARE,
+    sindy::SINDY,
+    generate::GENERATE,
+    completions::COMPLETIONS,
+];
 
 const EXAMPLES: &str = "\
 Examples:

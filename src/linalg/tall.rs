@@ -109,6 +109,11 @@ impl<T: Scalar> Summary<T> {
         self
     }
 
+    /// R, or the lower triangle of A* A.
+    pub fn into_matrix(self) -> DMatrix<T> {
+        self.matrix
+    }
+
     /// The route that these rows suggest for a matrix that they were drawn from.
     pub fn suggested_route(&self) -> Route {
         let largest = self.matrix.diagonal().iter().map(|x| x.real()).fold(0.0, f64::max);

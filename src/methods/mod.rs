@@ -9,6 +9,7 @@ mod forward_backward;
 mod fourier;
 mod look;
 mod multiresolution;
+mod nonlinear;
 mod optimized;
 mod params;
 mod pod;
@@ -27,6 +28,7 @@ use crate::settings::{Amplitudes, Modes, Params, Rank};
 
 pub use exact::EXACT;
 pub use look::Look;
+pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels};
 pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.
@@ -42,6 +44,10 @@ pub const METHODS: &[&Method] = &[
     &compressed::COMPRESSED,
     &tensor::TENSOR,
     &pod::POD,
+    &nonlinear::EXTENDED,
+    &SINDY,
+    &nonlinear::LANDO,
+    &nonlinear::AUTOENCODER,
 ];
 
 /// A method, and what it can be combined with. What it does not state comes from [`Method::BASE`].

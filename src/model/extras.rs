@@ -59,3 +59,26 @@ pub struct OwnRank {
     /// Follows `because`, where the rank was left automatic.
     pub why: String,
 }
+
+/// The values of the eigenfunction with some number, at points of a plane.
+type OnPlane = dyn Fn(usize, &[[f64; 2]]) -> Vec<C64> + Send + Sync;
+
+/// A model's eigenfunctions, over the plane of its first two state variables.
+pub struct Eigenfunctions {
+    pub names: [String; 2],
+    /// There are more variables, which are held at their means.
+    pub sliced: bool,
+    /// Where the fitted frames lie, or some of them.
+    pub visited: Vec<[f64; 2]>,
+    pub eigenvalues: Vec<C64>,
+    pub at: Box<OnPlane>,
+}
+
+impl Eigenfunctions {
+    /// The one that belongs to an eigenvalue, at some points.
+    pub fn of(&self, eigenvalue: C64, points: &[[f64; 2]]) -> Vec<C64> {
+        let distance = |index: &usize| (self.eigenvalues[*index] - eigenvalue).norm();
+        let nearest = (0..self.eigenvalues.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.map_or_else(Vec::new, |index| (self.at)(index, points))
+    }
+}

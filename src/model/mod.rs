@@ -13,7 +13,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 pub use component::{Component, Course, Eigenvalue, Pairing, Term};
-pub use extras::{Ensemble, Fields, Interval, Ladder, OwnRank, Window};
+pub use extras::{Eigenfunctions, Ensemble, Fields, Interval, Ladder, OwnRank, Window};
 pub use pairs::Pairs;
 pub use principal::Principal;
 pub use snapshots::{Channel, Run, Snapshots, Steps, fold_frames};
@@ -32,6 +32,7 @@ pub struct Model {
     /// For a model that is not the sum of its components: each run's prediction, at all its steps.
     pub prediction: Option<Arc<[CMatrix]>>,
     pub ensemble: Option<Arc<Ensemble>>,
+    pub eigenfunctions: Option<Arc<Eigenfunctions>>,
     /// The reduced operator Ã, where the method has one.
     pub operator: Option<CMatrix>,
     /// What else the method found, by the name that it has in the JSON.
@@ -85,6 +86,7 @@ impl Model {
             offsets: Vec::new(),
             prediction: None,
             ensemble: None,
+            eigenfunctions: None,
             operator: None,
             matrices: Vec::new(),
             fields: Vec::new(),

@@ -1,0 +1,35 @@
+use super::*;
+
+#[test]
+fn the_lorenz_system_is_linearised_at_its_equilibrium() {
+    let options = format!("method=lando :about={0},{0},27", 72f64.sqrt());
+    for (seed, start) in LORENZ_STARTS.iter().enumerate() {
+        let clean = Data::solve(lorenz, start, 0.002, 5001);
+        for (data, more, tolerance) in [
+            (clean.clone(), "", 1e-4),
+            (clean.clone(), ":time=discrete", 0.02),
+            (clean.noisy(0.01, seed as u64), "", 0.02),
+        ] {
+            let analysis = data.fit(&format!("{options} {more}")).unwrap();
+            for rate in [C64::new(-13.8546, 0.0), C64::new(0.094, 10.1945), C64::new(0.094, -10.1945)] {
+                assert!(distance(&analysis, rate) < tolerance * rate.norm(), "{start:?} {more}: {rate}");
+            }
+        }
+    }
+}
+
+#[test]
+fn chaos_is_forecast_from_the_last_fitted_frame() {
+    let data = Data::solve(lorenz, &LORENZ_STARTS[1], 0.01, 6000);
+    assert!(data.holdout("method=lando holdout=100") < 1e-3);
+    assert!(data.holdout("method=lando holdout=100 :kernel=gaussian") < 0.05);
+}
+
+#[test]
+fn the_modes_are_about_a_state_of_rest_by_default() {
+    let shifted = |x: &[f64]| vec![-0.1 * (x[0] - 1.0), (x[0] - 1.0).powi(2) - x[1]];
+    let data = Data::joined([[3.0, -1.0], [-1.0, 4.0]].map(|start| Data::solve(shifted, &start, 0.1, 150)));
+    let analysis = data.fit("method=lando").unwrap();
+    assert!(distance(&analysis, (-0.1).into()) < 1e-5 && distance(&analysis, (-1.0).into()) < 1e-5);
+    assert!(refusal(data.fit("method=lando :about=1")).contains("a number for each of x, y"));
+}

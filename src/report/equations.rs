@@ -1,0 +1,68 @@
+//! The text and the JSON of `sindy`.
+
+use serde_json::{Value, json};
+
+use crate::analysis::Discovery;
+use crate::settings::Settings;
+use crate::text::{counted, percent, printable};
+
+/// How the simulation from the first frame fares, in a few words.
+pub fn describe_trial(discovery: &Discovery) -> String {
+    let (trial, clock) = (&discovery.trial, discovery.clock());
+    let after = |frame: usize| clock.show_time(trial.steps[frame] * discovery.timeline.dt);
+    match trial.blown() {
+        Some(frame) => format!("blows up after {}, and stops there", after(frame)),
+        None if trial.followed < trial.steps.len() => {
+            format!("leaves the data after {}", after(trial.followed))
+        }
+        None => format!("has error {} over {}", percent(trial.error), after(trial.followed - 1)),
+    }
+}
+
+pub fn equations_text(discovery: &Discovery) -> String {
+    let found = &discovery.found;
+    let mut lines: Vec<String> = found.equations.iter().map(|equation| found.line(equation)).collect();
+    let residuals = found
+        .equations
+        .iter()
+        .map(|equation| format!("{} {}", equation.variable, percent(equation.residual)));
+    let weakest = format!(
+        "{}; the weakest accounts for {} of its equation",
+        counted(found.ladder.at, "term"),
+        percent(found.threshold)
+    );
+    let timed = !found.discrete && discovery.timeline.unit != "time unit";
+    let rows = [
+        ("variables", (!found.named).then(|| "the leading POD coordinates, without the mean".into())),
+        ("time unit", timed.then(|| discovery.timeline.unit.clone())),
+        ("kept", (found.ladder.at > 0).then_some(weakest)),
+        ("dictionary", Some(found.dictionary.clone())),
+        ("fitted to", Some(found.targets.clone())),
+        ("unexplained", Some(residuals.collect::<Vec<_>>().join(", "))),
+        ("simulation", Some(describe_trial(discovery))),
+        ("hold-out", discovery.holdout.map(|error| format!("error {}", percent(error)))),
+    ];
+    lines.push(String::new());
+    lines.extend(rows.into_iter().filter_map(|(name, value)| Some(format!("  {name:<13}{}", value?))));
+    if !discovery.choices.is_empty() {
+        lines.extend([String::new(), "Chosen automatically".into()]);
+        lines.extend(discovery.choices.iter().map(|choice| format!("  {choice}")));
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+pub fn equations_json(discovery: &Discovery, settings: &Settings) -> Value {
+    let (mut object, trial) = (Value::from(discovery.found.json()), &discovery.trial);
+    object["simulation"] = json!({
+        "frames": trial.steps.len(),
+        "followed": trial.followed,
+        "blows_up_after": trial.blown(),
+        "error": trial.error,
+        "holdout": discovery.holdout,
+    });
+    object["dt"] = json!(discovery.timeline.dt);
+    object["command"] = json!(settings.command_line(Some("sindy")));
+    object["choices"] = json!(discovery.choices);
+    object["warnings"] = json!(discovery.warnings);
+    object
+}

@@ -51,6 +51,16 @@ pub fn degree(recipe: &Recipe) -> Result<Option<usize>> {
     DEGREE.unless_auto(recipe, |param| param.count(recipe, 1..=30))
 }
 
+/// The degrees above 2 that may be tried unasked, with this many frames for each term.
+pub fn higher_degrees(states: &States, frames_per_term: usize) -> impl Iterator<Item = usize> {
+    let (count, most) = (states.count(), (states.pairs() / frames_per_term).min(120));
+    (3..=9).take_while(move |degree| Contents::polynomial(*degree).size(count) <= most)
+}
+
+pub fn chosen_degree(degree: usize) -> (String, String) {
+    (format!("degree {degree}"), "a higher one gains little, or needs more frames".into())
+}
+
 impl Centres {
     fn read(recipe: &Recipe, states: &States, kernel: Kernel, usual: usize) -> Result<Self> {
         let most = CENTERS.unless_auto(recipe, |param| param.count(recipe, 1..=1_000_000))?;

@@ -44,7 +44,7 @@ pub const EXTENDED: Method = Method {
 };
 
 /// The most terms that the automatic degree may take.
-const MOST_AUTOMATIC: usize = 120;
+const MOST_AUTOMATIC: usize = 360;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -198,13 +198,13 @@ fn choose(
         return Ok((attempt(asked.unwrap_or(2))?, None));
     }
 
-    let size = |degree: usize| Contents::polynomial(degree).size(states.count());
-    if size(2) > (states.pairs() / 2).min(3 * MOST_AUTOMATIC) && form == Form::Dictionary {
+    let quadratic = Contents::polynomial(2).size(states.count());
+    if quadratic > (states.pairs() / 2).min(MOST_AUTOMATIC) && form == Form::Dictionary {
         return Ok((attempt(1)?, Some(("degree 1".into(), "the frames are too few for more terms".into()))));
     }
     let (mut best, mut degree) = (attempt(2)?, 2);
     let mut least = best.miss(states);
-    for higher in (3..=9).take_while(|higher| size(*higher) <= (states.pairs() / 4).min(MOST_AUTOMATIC)) {
+    for higher in contents::higher_degrees(states, 4) {
         // A symmetry can make every other degree useless, so two are tried.
         if least < 1e-5 || higher > degree + 2 {
             break;
@@ -215,5 +215,5 @@ fn choose(
             (best, degree, least) = (other, higher, miss);
         }
     }
-    Ok((best, Some((format!("degree {degree}"), "a higher one gains little, or needs more frames".into()))))
+    Ok((best, Some(contents::chosen_degree(degree))))
 }

@@ -32,15 +32,26 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn new(dictionary: &Dictionary, weights: &DMatrix<f64>, regression: &Regression) -> Self {
+    pub fn new(
+        dictionary: &Dictionary,
+        weights: &DMatrix<f64>,
+        regression: &Regression,
+        states: &States,
+    ) -> Self {
         let used: Vec<usize> =
             (0..weights.ncols()).filter(|j| column(weights, *j).iter().any(|w| *w != 0.0)).collect();
-        Self {
+        let mut flow = Self {
             dictionary: dictionary.select(&used),
             weights: weights.select_columns(&used),
             time: regression.time,
             substeps: 24.0 / regression.time_scale as f64,
-        }
+        };
+        // A fast decay hardly shows in the data, but a step that is too long for it blows up.
+        let jacobian = flow.jacobian(&DVector::from_vec(states.state(0)), &states.moments().1);
+        let fastest =
+            eigen(&jacobian).iter().flat_map(|(rates, _)| rates).map(|rate| rate.norm()).fold(0.0, f64::max);
+        flow.substeps = flow.substeps.max(fastest.min(100.0));
+        flow
     }
 
     fn apply(&self, x: &[f64], out: &mut [f64]) {

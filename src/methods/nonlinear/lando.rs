@@ -14,16 +14,12 @@ use super::simulation::Bounds;
 use super::states::States;
 use crate::error::Result;
 use crate::linalg::{least_squares, scale_columns};
-use crate::methods::{Method, Param, Problem};
+use crate::methods::{Method, Param, Problem, Recipe};
 use crate::model::Model;
 use crate::progress::Progress;
 use crate::text::number;
 
-const KERNEL: Param = Param {
-    name: "kernel",
-    default: "polynomial",
-    help: "polynomial, which is quadratic by default, or gaussian",
-};
+const KERNEL: Param = Param { name: "kernel", default: "polynomial", help: "polynomial or gaussian" };
 const CUTOFF: Param = Param {
     name: "cutoff",
     default: "auto",
@@ -48,18 +44,14 @@ const CUTOFFS: [f64; 6] = [1e-10, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2];
 fn fit(problem: &Problem<f64>) -> Result<Model> {
     let Problem { snapshots, recipe, progress, .. } = *problem;
     let states = States::new(snapshots, recipe, progress)?;
-    let degree = contents::degree(recipe)?.unwrap_or(2);
-    let degree = KERNEL.choice(recipe, &[("polynomial", Some(degree)), ("gaussian", None)])?;
     let asked = CUTOFF.unless_auto(recipe, |param| param.number(recipe, 1e-15..=0.5))?;
-    let dictionary =
-        Dictionary::new(&Contents::of_kernel(recipe, &states, degree)?, &states, About::Mean, progress)?;
-    let regression = Regression::new(&states, &dictionary, recipe, progress)?;
+    let Posed { dictionary, regression, .. } = choose(&states, recipe, progress)?;
 
     let (terms, factors) = regression.table.unit_columns(dictionary.size());
     let targets: DMatrix<f64> = regression.table.r.columns(dictionary.size(), states.count()).into();
     let attempt = |cutoff: f64| -> Result<(Flow, f64, f64)> {
         let weights = scale_columns(least_squares(&terms, &targets, cutoff)?.transpose(), |j| factors[j]);
-        let flow = Flow::new(&dictionary, &weights, &regression);
+        let flow = Flow::new(&dictionary, &weights, &regression, &states);
         let miss = miss(&flow, &states, regression.time_scale, progress)?;
         Ok((flow, cutoff, miss))
     };
@@ -83,6 +75,41 @@ fn fit(problem: &Problem<f64>) -> Result<Model> {
     model.extras.insert("terms".into(), dictionary.size().into());
     model.extras.insert("cutoff".into(), cutoff.into());
     Ok(model)
+}
+
+/// A kernel's dictionary, the problem that it poses, and the share of the targets that it cannot fit.
+struct Posed {
+    dictionary: Dictionary,
+    regression: Regression,
+    residual: f64,
+}
+
+/// The kernel that is asked for. An automatic degree rises from 2 while that fits far better.
+fn choose(states: &States, recipe: &Recipe, progress: &Progress) -> Result<Posed> {
+    let pose = |degree: Option<usize>| -> Result<Posed> {
+        let dictionary =
+            Dictionary::new(&Contents::of_kernel(recipe, states, degree)?, states, About::Mean, progress)?;
+        let regression = Regression::new(states, &dictionary, recipe, progress)?;
+        let residual =
+            (0..states.count()).map(|variable| regression.least_residual(variable)).fold(0.0, f64::max);
+        Ok(Posed { dictionary, regression, residual })
+    };
+    let (polynomial, asked) =
+        (KERNEL.choice(recipe, &[("polynomial", true), ("gaussian", false)])?, contents::degree(recipe)?);
+    let (mut best, mut degree) = (pose(polynomial.then(|| asked.unwrap_or(2)))?, 2);
+    if polynomial && asked.is_none() {
+        for higher in contents::higher_degrees(states, 8) {
+            if best.residual < 1e-4 || higher > degree + 2 {
+                break;
+            }
+            let other = pose(Some(higher))?;
+            if other.residual < best.residual / 3.0 {
+                (best, degree) = (other, higher);
+            }
+        }
+        best.regression.choices.push(contents::chosen_degree(degree));
+    }
+    Ok(best)
 }
 
 /// The root mean square distance from the data, in deviations, over some periods of the longest run.

@@ -100,6 +100,13 @@ impl Regression {
         self.table.r.column(self.terms + variable)
     }
 
+    /// The share of a target that lies outside the span of all terms.
+    pub fn least_residual(&self, variable: usize) -> f64 {
+        let target = self.target(variable);
+        (target.rows_range(self.terms..).norm_squared() / (target.norm_squared() + self.floor(variable)))
+            .sqrt()
+    }
+
     /// The squared misfit that the derivative's own error, or rounding, could cause.
     pub fn floor(&self, variable: usize) -> f64 {
         let doubt = self.table.r.column(self.terms + self.variables + variable).norm_squared();

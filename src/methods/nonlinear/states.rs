@@ -38,6 +38,8 @@ pub struct States {
     pub named: bool,
     pub runs: Vec<Span>,
     pub rank: OwnRank,
+    /// The share of the variance that the variables leave out.
+    pub left_out: f64,
     /// The coordinates of a frame are `offset` + `basis` × state.
     basis: DMatrix<f64>,
     offset: DVector<f64>,
@@ -80,6 +82,7 @@ impl States {
                     named: true,
                     runs,
                     rank: OwnRank { used: all, most: all, why },
+                    left_out: 0.0,
                     basis: DMatrix::identity(directions, all),
                     offset: DVector::zeros(directions),
                 }
@@ -132,6 +135,8 @@ impl States {
             false => "the other POD coordinates hold only the mean, noise or rounding",
         };
         let most = if used < wanted && !capped { used } else { pairs.numerical_rank() * recipe.delays };
+        let beyond = energy(&pairs.svd.sigma[u.ncols()..]) + snapshots.outside;
+        let rest = energy(&sigma[used..]) + beyond * recipe.delays as f64;
         let v = View::of(&v).columns(0..used);
         let firsts = runs
             .iter()
@@ -145,6 +150,7 @@ impl States {
             offset: snapshots.mean(firsts),
             runs,
             rank: OwnRank { used, most: most.min(MOST_VARIABLES), why: why.into() },
+            left_out: rest / (rest + energy(&sigma[..used])),
             basis: mul(u, v.rows(0..u.ncols())),
         })
     }

@@ -93,15 +93,18 @@ fn dictionaries(states: &States, recipe: &Recipe) -> Result<Vec<Contents>> {
     if let Some(degree) = contents::degree(recipe)? {
         return Ok(vec![read(degree)?]);
     }
-    let first = Some(read(2)?).filter(|quadratic| fits(quadratic, 4 * MOST_AUTOMATIC)).unwrap_or(read(1)?);
-    let cubic = Some(read(3)?).filter(|cubic| cubic.degree == 3 && fits(cubic, MOST_AUTOMATIC));
+    let mut tried = vec![read(1)?];
+    for (degree, most) in [(2, 4 * MOST_AUTOMATIC), (3, MOST_AUTOMATIC)] {
+        tried.extend(Some(read(degree)?).filter(|richer| richer.degree == degree && fits(richer, most)));
+    }
+    let richest = tried[tried.len() - 1];
     if DICTIONARY.text(recipe) != "auto" {
-        return Ok(vec![cubic.unwrap_or(first)]);
+        return Ok(vec![richest]);
     }
     // POD coordinates are no angles.
-    let waves = Some(Contents { harmonics: 1, ..cubic.unwrap_or(first) });
-    let waves = waves.filter(|waves| states.named && fits(waves, MOST_AUTOMATIC));
-    Ok([Some(first), cubic, waves].into_iter().flatten().collect())
+    let waves = Contents { harmonics: 1, ..richest };
+    tried.extend((states.named && fits(&waves, MOST_AUTOMATIC)).then_some(waves));
+    Ok(tried)
 }
 
 /// The candidates for each equation within the first terms of a dictionary.
@@ -132,7 +135,9 @@ impl Search {
                 terms.thresholded(&target, progress)
             };
             progress.advance(1)?;
-            Ok(Candidates::new(sets?, regression.floor(variable), regression.table.rows))
+            // What the variables leave out drives them too, and terms that mimic it are seldom stable.
+            let floor = regression.floor(variable) + states.left_out.min(0.01) * target.norm_squared();
+            Ok(Candidates::new(sets?, floor, regression.table.rows))
         };
         Ok(Self {
             size,
@@ -229,5 +234,5 @@ fn identify(states: &States, dt: f64, recipe: &Recipe, progress: &Progress) -> R
         choices,
         warnings,
     };
-    Ok((found, Flow::new(&dictionary, &weights, &regression)))
+    Ok((found, Flow::new(&dictionary, &weights, &regression, states)))
 }

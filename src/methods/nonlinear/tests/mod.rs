@@ -141,7 +141,7 @@ fn refusal<T>(result: Result<T>) -> String {
 fn a_field_is_forecast_through_its_leading_coordinates() {
     let field = Data::solve(pendulum, &[2.0, 0.0], 0.1, 401).field();
     let linear = field.holdout("holdout=100 delays=1");
-    for method in ["extended", "lando :degree=3", "sindy"] {
+    for method in ["extended", "lando", "sindy"] {
         let error = field.holdout(&format!("holdout=100 method={method}"));
         assert!(error < 0.2 * linear, "{method}: {error} against {linear}");
     }

@@ -146,3 +146,16 @@ fn a_simulation_that_blows_up_stops_and_says_so() {
     );
     assert!(analysis.fits()[0].model().predict::<f64>(0, &[349])[0] < 12.0);
 }
+
+#[test]
+fn the_wake_of_a_cylinder_is_a_few_oscillators() {
+    let settings = Settings::new(["sample:cylinder"]);
+    let Discovery { found, trial, .. } =
+        Study::default().equations(&settings, 0, &Progress::default()).unwrap();
+    assert!(
+        found.ladder.at <= 3 * found.equations.len() && trial.error < 0.1,
+        "{} {}",
+        found.ladder.at,
+        trial.error
+    );
+}

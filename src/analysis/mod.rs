@@ -5,6 +5,7 @@ mod compare;
 mod equations;
 mod errors;
 mod fit;
+mod following;
 mod group;
 mod looks;
 mod modes;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::fit::Resolved;
+use super::following::Following;
 use super::looks::Looks;
 use super::subject::{self, Subject};
 use super::{Analysis, Errors, Fit, Group, Timeline};
@@ -71,6 +72,8 @@ pub struct Study {
     /// The reduction of `prepared`, and what methods have made of it in passes of their own.
     reduced: Option<(Arc<Dataset>, Looks)>,
     subjects: Option<Subjects>,
+    /// The watch on the input, under `--follow`.
+    following: Option<(Read, Following)>,
 }
 
 impl Study {
@@ -93,14 +96,34 @@ impl Study {
             return Ok(source.clone());
         }
         let opening = Self::for_opening(read);
-        let opened = match self.opened.as_ref().filter(|(kept, _)| *kept == opening) {
+        self.prepared = None;
+        self.following.take_if(|(kept, _)| *kept != opening);
+        let opened = match self.opened.as_ref().filter(|(kept, _)| *kept == opening && !read.follow) {
             Some((_, source)) => source.clone(),
+            None if read.follow => match &mut self.following {
+                Some((_, following)) => following.source(progress)?,
+                none => none.insert((opening.clone(), Following::new(read)?)).1.source(progress)?,
+            },
             None => source::open(read, progress)?,
         };
         self.opened = Some((opening, opened.clone()));
         let prepared = reduce::prepare(opened, read)?;
         self.prepared = Some((read.clone(), prepared.clone()));
         Ok(prepared)
+    }
+
+    /// Looks at an input that is followed, and says whether the next analysis will have other
+    /// frames. While nothing arrives, this costs a few system calls.
+    pub fn poll(&mut self, progress: &Progress) -> Result<bool> {
+        let Some((_, following)) = &mut self.following else { return Ok(false) };
+        let changed = following.poll(progress)?;
+        self.prepared.take_if(|_| changed);
+        Ok(changed)
+    }
+
+    /// Why a followed input, or its next file, cannot be read yet.
+    pub fn waiting(&self) -> Option<&str> {
+        self.following.as_ref()?.1.waiting()
     }
 
     pub(super) fn subjects(
@@ -121,7 +144,13 @@ impl Study {
         let (plain, looks) = match &mut self.reduced {
             Some(kept) if Arc::ptr_eq(&kept.0.source, &source) && kept.0.serves(&plan) => kept,
             stale => {
-                stale.insert((Arc::new(Dataset::reduce(source, plan.clone(), progress)?), Looks::default()))
+                let dataset = match &mut self.following {
+                    Some((_, following)) => {
+                        following.reduce(source, &settings.read, plan.clone(), progress)?
+                    }
+                    None => Dataset::reduce(source, plan.clone(), progress)?,
+                };
+                stale.insert((Arc::new(dataset), Looks::default()))
             }
         };
         let dataset = looks.dataset(plain, method, &fit.params, &plan, progress)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::linalg::View;
 use crate::parallel::split;
 use crate::progress::{Progress, lock};
@@ -54,6 +54,15 @@ impl Reader {
     /// Columns of X. A complex frame has two, so that the basis is always real.
     pub fn columns(&self) -> usize {
         self.layout().frames * self.parts()
+    }
+
+    /// Fails if no point is left beside the masked ones.
+    pub fn check_present(&self, masked: usize) -> Result<()> {
+        if masked < self.points() {
+            return Ok(());
+        }
+        let name = &self.layout().variables[self.variable].name;
+        Err(Error::invalid(format!("every point of {name} is missing in half of the frames or more")))
     }
 
     pub fn block_rows(&self) -> usize {
@@ -188,7 +197,7 @@ impl Block<'_> {
 
 /// Fills the gaps of one run of `values[frame * stride]` linearly in time, and its ends with the
 /// nearest value. Fails if the run has no value at all.
-fn fill(values: &mut [f64], stride: usize, run: &Range<usize>, times: Option<&[f64]>) -> bool {
+pub fn fill(values: &mut [f64], stride: usize, run: &Range<usize>, times: Option<&[f64]>) -> bool {
     let time = |frame: usize| times.map_or(frame as f64, |times| times[frame]);
     let mut last: Option<usize> = None;
     for frame in run.clone() {

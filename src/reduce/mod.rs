@@ -10,6 +10,7 @@ mod patch;
 mod reduced;
 mod seen;
 mod sketch;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ pub use patch::{Patch, Picture, frame_picture};
 pub use reduced::{Coordinates, Projection, Reduced};
 pub use seen::{Findings, Holes, Lens, Seen};
 pub use sketch::Sketch;
+pub use stream::Stream;
 
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -52,12 +54,23 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn reduce(source: Arc<dyn Source>, plan: Plan, progress: &Progress) -> Result<Self> {
+        Self::gather(source.clone(), plan, |variable, plan| {
+            pass::reduce(source.clone(), variable, plan, progress)
+        })
+    }
+
+    /// From the reduction of each variable.
+    fn gather(
+        source: Arc<dyn Source>,
+        plan: Plan,
+        mut reduce: impl FnMut(usize, &Plan) -> Result<Reduced>,
+    ) -> Result<Self> {
         let layout = source.layout();
         if layout.frames < 2 {
             let found = counted(layout.frames, "frame");
             return Err(Error::invalid(format!("the data has {found}; a fit needs at least 2")));
         }
-        let reduce = |variable| pass::reduce(source.clone(), variable, &plan, progress);
+        let reduce = |variable| reduce(variable, &plan);
         let channels: Vec<Reduced> = (0..layout.variables.len()).map(reduce).collect::<Result<_>>()?;
         if channels.iter().all(|channel| channel.range == [0.0; 2]) {
             return Err(Error::invalid("every value is zero, so there is nothing to fit"));

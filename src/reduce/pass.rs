@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::source::Source;
 
 /// Past this many points and frames, a full basis costs too much.
-const LARGE: usize = 2000;
+pub const LARGE: usize = 2000;
 /// Values whose size lies within this factor of 1 can be squared and summed without scaling.
 const SAFE_SIZE: f64 = 1e60;
 
@@ -58,12 +58,7 @@ pub fn reduce(source: Arc<dyn Source>, variable: usize, plan: &Plan, progress: &
 fn assemble(reader: Reader, outcome: Outcome, plan: &Plan, progress: &Progress) -> Result<Reduced> {
     let Outcome { basis, coordinates, outside, tally, preview } = outcome;
     let variable = &reader.layout().variables[reader.variable];
-    if tally.masked == reader.points() {
-        let name = &variable.name;
-        return Err(Error::invalid(format!(
-            "every point of {name} is missing in half of the frames or more"
-        )));
-    }
+    reader.check_present(tally.masked)?;
     let sums = match &basis {
         Basis::Implicit(lift) => {
             mul(View::of(lift).transpose(), &DVector::from_vec(tally.sums)).column(0).into()

@@ -68,21 +68,32 @@ impl Patch {
 impl Reduced {
     /// Reads a region from every frame.
     pub fn patch(&self, region: &Region, progress: &Progress) -> Result<Patch> {
+        let scales = match &self.basis {
+            Basis::Implicit(lift) => return self.patch_of(self.spanning(), Some(lift), region, progress),
+            Basis::Identity(scales) => scales,
+        };
+        let sums = Accumulator::for_patch(&self.reader, region, scales.len());
+        let masked: Vec<usize> = (0..scales.len()).filter(|point| scales[*point].is_nan()).collect();
+        sums.add_values(0..scales.len(), DMatrix::from_diagonal(scales).as_slice(), &masked, None);
+        Ok(sums.finish(None, self.unit()))
+    }
+
+    /// The patch of the columns of `fields`, or of their combinations by `lift`.
+    pub(super) fn patch_of(
+        &self,
+        fields: &Reader,
+        lift: Option<&DMatrix<f64>>,
+        region: &Region,
+        progress: &Progress,
+    ) -> Result<Patch> {
         let points = Canvas::new(&self.reader.layout().geometry).covering(region);
-        let sums = Accumulator::for_patch(&self.reader, region, self.frames.coordinates.directions());
-        match &self.basis {
-            Basis::Implicit(lift) => {
-                progress.begin("Reading the view", points.len());
-                self.spanning().each(points, progress, |block| {
-                    sums.add(&block, Some(lift));
-                    Ok(())
-                })?;
-            }
-            Basis::Identity(scales) => {
-                let masked: Vec<usize> = (0..scales.len()).filter(|point| scales[*point].is_nan()).collect();
-                sums.add_values(0..scales.len(), DMatrix::from_diagonal(scales).as_slice(), &masked, None);
-            }
-        }
+        let sums =
+            Accumulator::for_patch(&self.reader, region, lift.map_or(fields.columns(), DMatrix::ncols));
+        progress.begin("Reading the view", points.len());
+        fields.each(points, progress, |block| {
+            sums.add(&block, lift);
+            Ok(())
+        })?;
         Ok(sums.finish(None, self.unit()))
     }
 

@@ -40,6 +40,7 @@ pub struct Read {
     pub weights: Option<String>,
     pub control: Option<String>,
     pub runs: bool,
+    pub follow: bool,
     pub grid: Option<Count>,
     pub length: Option<Count>,
     pub noise: Option<NonNegative>,

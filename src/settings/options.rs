@@ -112,6 +112,7 @@ options! {
     Sample "seed" read.seed "N" "7" "Seed of the noise";
     Machine "threads" read.threads "N" "4" "Threads to use (all cores)";
     Machine "memory" read.memory "SIZE" "500MB" "Memory for decoded frames; the rest goes to a temporary file";
+    View "follow" read.follow "" "on" "Watch a folder or a growing file, and update the fit as frames arrive";
     View "tab" view.tab "N" "3" "Tab to open";
     View "view" view.view "NAME" "phase" "View of that tab";
     View "frame" view.frame "N" "12" "Position on the time line";

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::store::check_alike;
-use super::{Controls, Geometry, Layout, Source, in_file};
+use super::{Controls, Geometry, Layout, Request, Source, in_file};
 use crate::error::{Error, Result};
 
 /// How the parts of a chain relate.
@@ -28,12 +28,16 @@ struct Chain {
 /// Opens files that each hold frames, and continue each other if there are several.
 pub fn each(
     paths: &[PathBuf],
+    request: &Request,
     mut open: impl FnMut(&Path) -> Result<Arc<dyn Source>>,
 ) -> Result<Arc<dyn Source>> {
     let mut open = |path: &PathBuf| open(path).map_err(|error| in_file(path, error));
     match paths {
         [path] => open(path),
-        _ => join(paths.iter().map(open).collect::<Result<_>>()?, paths, Link::Continued),
+        _ => {
+            let sources = paths.iter().map(|path| request.remember(path, || open(path)));
+            join(sources.collect::<Result<_>>()?, paths, Link::Continued)
+        }
     }
 }
 

@@ -10,10 +10,7 @@ use crate::settings::Read;
 
 /// The frame files in order, or the one data file; and a remark on other files that were left out.
 pub fn data_files(folder: &Path, read: &Read) -> Result<(Vec<PathBuf>, Option<String>)> {
-    let side_files =
-        [read.times.clone(), read.control.clone().map(Into::into), read.weights.clone().map(Into::into)];
-    let side_files: Vec<PathBuf> =
-        side_files.iter().flatten().filter_map(|p| p.canonicalize().ok()).collect();
+    let side_files: Vec<PathBuf> = side_files(read).iter().filter_map(|p| p.canonicalize().ok()).collect();
     let is_side_file = |path: &Path| {
         side_files
             .iter()
@@ -48,6 +45,12 @@ pub fn data_files(folder: &Path, read: &Read) -> Result<(Vec<PathBuf>, Option<St
     let left: Vec<&PathBuf> = files.iter().filter(|path| chosen.binary_search(path).is_err()).collect();
     let remark = (!left.is_empty()).then(|| format!("left out, as not part of the data: {}", listed(&left)));
     Ok((names::sort(chosen.into_iter().cloned().collect(), |path| names::stem(path)), remark))
+}
+
+/// What `--times`, `--control` and `--weights` name, which may be files.
+pub fn side_files(read: &Read) -> Vec<PathBuf> {
+    let named = [&read.control, &read.weights].into_iter().flatten().map(Into::into);
+    read.times.clone().into_iter().chain(named).collect()
 }
 
 /// The files of a folder that some format reads, without hidden files and notes.

@@ -38,7 +38,7 @@ const FORMATS: &[(&[&str], Reader)] = &[
         ],
         Reader::Files(super::video::open),
     ),
-    (&["csv", "tsv", "txt", "dat", "vec", "asc", "tab", "out"], Reader::Files(super::text::open)),
+    (super::text::EXTENSIONS, Reader::Files(super::text::open)),
 ];
 
 pub fn extension(path: &Path) -> String {

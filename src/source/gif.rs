@@ -25,7 +25,7 @@ pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
     if paths.len() > 1 && still(&paths[0]).is_ok() {
         return series::open(paths, request, |path| still(path).map_err(|error| in_file(path, error)));
     }
-    chain::each(paths, |path| animation(path, request))
+    chain::each(paths, request, |path| animation(path, request))
 }
 
 fn still(path: &Path) -> Result<Frame> {

@@ -18,7 +18,8 @@ pub fn contents(read: &Read, progress: &Progress) -> Result<Vec<Listed>> {
     }
     let (paths, _) = open::files(inputs, read)?;
     let Reader::Arrays(list) = format::reader(&paths)? else { return Ok(Vec::new()) };
-    let request = Request { read, progress, room: &Room::new(read.memory.0), layout_only: true };
+    let request =
+        Request { read, progress, room: &Room::new(read.memory.0), layout_only: true, follow: None };
     arrays::table_of_contents(&paths[0], list, &request)
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::bytes::Room;
 use super::chain::{self, Link};
 use super::format::{self, Reader};
+use super::memo::Memo;
 use super::{Layout, Source, arrays, folder, names, samples, series};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -20,20 +21,29 @@ pub struct Request<'a> {
     pub room: &'a Room,
     /// No values will be read, so a reader should decode no more than it needs for the layout.
     pub layout_only: bool,
+    /// The input is still being written, and this holds what was read of it before.
+    pub follow: Option<&'a Memo>,
 }
 
 /// Opens the inputs that `read` names, with their times, runs, controls and weights.
 pub fn open(read: &Read, progress: &Progress) -> Result<Arc<dyn Source>> {
-    open_inputs(&Request { read, progress, room: &Room::new(read.memory.0), layout_only: false })
+    open_inputs(&Request {
+        read,
+        progress,
+        room: &Room::new(read.memory.0),
+        layout_only: false,
+        follow: None,
+    })
 }
 
 /// How [`open`] would read the inputs, found without decoding all of them.
 pub fn describe(read: &Read, progress: &Progress) -> Result<Layout> {
-    let request = Request { read, progress, room: &Room::new(read.memory.0), layout_only: true };
+    let request =
+        Request { read, progress, room: &Room::new(read.memory.0), layout_only: true, follow: None };
     Ok(open_inputs(&request)?.layout().clone())
 }
 
-fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
+pub fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
     let inputs = &request.read.inputs;
     let source = if request.read.runs && inputs.len() > 1 {
         let runs = inputs.chunks(1).map(|input| open_run(input, request)).collect::<Result<_>>()?;

@@ -18,7 +18,8 @@ pub fn open(
 ) -> Result<Arc<dyn Source>> {
     let store = Store::new(request);
     let put = |index: usize, path: &Path| {
-        store.put(index, decode(path)?).map_err(|error| super::in_file(path, error))?;
+        let kept = request.remember(path, || store.keep(decode(path)?));
+        kept.and_then(|kept| store.place(index, kept)).map_err(|error| super::in_file(path, error))?;
         request.progress.advance(1)
     };
     request.progress.begin("Decoding frames", paths.len());

@@ -1,7 +1,7 @@
 //! Keeps frames that had to be decoded, in memory or in the temporary file.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::bytes::{Bytes, Room};
 use super::dtype::Dtype;
@@ -19,13 +19,29 @@ pub struct Store<'a> {
 
 #[derive(Default)]
 struct State {
-    layout: Option<Layout>,
+    layout: Option<Arc<Layout>>,
     frames: Vec<Option<Kept>>,
 }
 
-struct Kept {
+#[derive(Clone)]
+pub struct Kept {
+    /// That of the frames up to this one, which most of them share.
+    layout: Arc<Layout>,
     planes: Vec<(Dtype, Bytes)>,
     time: Option<f64>,
+}
+
+impl State {
+    /// The layout of all frames, once there is one with this layout among them.
+    fn admit(&mut self, layout: Arc<Layout>) -> Result<Arc<Layout>> {
+        let first = self.layout.get_or_insert_with(|| layout.clone());
+        check_alike(first, &layout)?;
+        if first.color.is_none() && layout.color.is_some() {
+            let first = Arc::make_mut(first);
+            (first.color, first.variables) = (layout.color, layout.variables.clone());
+        }
+        Ok(first.clone())
+    }
 }
 
 impl<'a> Store<'a> {
@@ -36,6 +52,11 @@ impl<'a> Store<'a> {
     /// Keeps `frame` as number `index`. The first one to arrive sets the layout, and one that does
     /// not match it is an [`Error::Invalid`], to which the caller adds the place.
     pub fn put(&self, index: usize, frame: Frame) -> Result<()> {
+        self.place(index, self.keep(frame)?)
+    }
+
+    /// The first half of [`Self::put`]. Its result may also be placed in a later store.
+    pub fn keep(&self, frame: Frame) -> Result<Kept> {
         let Frame { layout, planes } = frame;
         let points = layout.geometry.points();
         if planes.iter().any(|plane| plane.bytes.len() != points * plane.dtype.kind.size()) {
@@ -43,18 +64,13 @@ impl<'a> Store<'a> {
         }
         let planes = planes.into_iter().map(|plane| Ok((plane.dtype, self.room.keep(plane.bytes)?)));
         let time = layout.timing.times.as_ref().and_then(|times| times.first().copied());
-        let kept = Kept { planes: planes.collect::<Result<_>>()?, time };
+        let layout = lock(&self.state).admit(Arc::new(layout))?;
+        Ok(Kept { layout, planes: planes.collect::<Result<_>>()?, time })
+    }
 
+    pub fn place(&self, index: usize, kept: Kept) -> Result<()> {
         let mut state = lock(&self.state);
-        match &mut state.layout {
-            None => state.layout = Some(layout),
-            Some(first) => {
-                check_alike(first, &layout)?;
-                if first.color.is_none() && layout.color.is_some() {
-                    (first.color, first.variables) = (layout.color, layout.variables);
-                }
-            }
-        }
+        state.admit(kept.layout.clone())?;
         if state.frames.len() <= index {
             state.frames.resize_with(index + 1, || None);
         }
@@ -65,7 +81,8 @@ impl<'a> Store<'a> {
     /// The frames as a source. They have times if each came with one, and those rise.
     pub fn finish(self) -> Result<Stored> {
         let State { layout, frames } = std::mem::take(&mut *lock(&self.state));
-        let (Some(mut layout), Some(frames)) = (layout, frames.into_iter().collect::<Option<Vec<_>>>())
+        let (Some(mut layout), Some(frames)) =
+            (layout.map(Arc::unwrap_or_clone), frames.into_iter().collect::<Option<Vec<_>>>())
         else {
             return Err(Error::invalid("there are no frames"));
         };

@@ -20,12 +20,14 @@ pub struct Axes {
 }
 
 /// One variable of one array.
+#[derive(Clone)]
 pub struct Field {
     parts: Vec<Runs>,
     packing: Packing,
 }
 
 /// Points come in runs at a regular distance. There is one run unless time is an inner axis.
+#[derive(Clone)]
 struct Runs {
     first: Strided,
     length: usize,
@@ -98,6 +100,7 @@ impl Field {
 }
 
 /// How stored numbers become values, by the CF conventions.
+#[derive(Clone)]
 struct Packing {
     unsigned: bool,
     missing: Vec<f64>,
@@ -172,6 +175,7 @@ fn default_fill(kind: Kind) -> Option<f64> {
 }
 
 /// Consecutive frames that one array holds for each variable.
+#[derive(Clone)]
 pub struct Segment {
     pub frames: usize,
     pub fields: Vec<Field>,

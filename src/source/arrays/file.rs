@@ -16,6 +16,7 @@ use crate::text::counted;
 const SMALL_FRAME: usize = 64 << 10;
 
 /// What one file adds to a source.
+#[derive(Clone)]
 pub struct Frames {
     pub count: usize,
     pub clock: Clock,
@@ -24,6 +25,7 @@ pub struct Frames {
 }
 
 /// How the first file was read, which any others must follow.
+#[derive(Clone)]
 pub struct Plan {
     pub layout: Layout,
     pub axes: Axes,

@@ -36,16 +36,18 @@ pub type List = fn(&Path, &Request) -> Result<Contents>;
 pub fn open(paths: &[PathBuf], list: List, request: &Request) -> Result<Arc<dyn Source>> {
     let (path, rest) = paths.split_first().ok_or_else(|| Error::invalid("no input is named"))?;
     let quiet = request.progress.quiet();
-    let each = if rest.is_empty() { *request } else { Request { progress: &quiet, ..*request } };
+    let each =
+        if rest.is_empty() { *request } else { Request { progress: &quiet, follow: None, ..*request } };
     request.progress.begin("Reading files", if rest.is_empty() { 0 } else { paths.len() });
 
-    let first = list(path, &each).and_then(|contents| file::first(path, &contents, &each, !rest.is_empty()));
+    let first =
+        || list(path, &each).and_then(|contents| file::first(path, &contents, &each, !rest.is_empty()));
+    let first = if rest.is_empty() { first() } else { request.remember(path, first) };
     let (plan, first) = first.map_err(|error| in_file(path, error))?;
     let further = |path: &PathBuf| {
         request.progress.advance(1)?;
-        list(path, &each)
-            .and_then(|contents| file::further(path, &contents, &each, &plan))
-            .map_err(|error| in_file(path, error))
+        let read = || list(path, &each).and_then(|contents| file::further(path, &contents, &each, &plan));
+        request.remember(path, read).map_err(|error| in_file(path, error))
     };
     // Collected whole, so that the error is that of the first bad file.
     let rest: Vec<Result<Frames>> = rest.par_iter().map(further).collect();

@@ -31,10 +31,12 @@ struct Header {
 
 impl Header {
     /// Reads the header of `length` bytes of `.npy`, whose first bytes `head` gives. The inner
-    /// error says what the array is, if not numbers.
+    /// error says what the array is, if not numbers. A file that is `growing` has as many slices as
+    /// it holds whole, whether its header counts them already, or not yet.
     fn parse(
         name: &str,
         length: usize,
+        growing: bool,
         head: impl Fn(usize) -> Result<Vec<u8>>,
     ) -> Result<Result<Self, &'static str>> {
         let start = match *head(PREFIX)? {
@@ -86,6 +88,14 @@ impl Header {
             };
             array.attributes.0.insert("units".into(), Attribute::Text(unit.into()));
         }
+        if growing && !array.shape.is_empty() {
+            let slowest = if array.column_major { array.shape.len() - 1 } else { 0 };
+            array.shape[slowest] = 1;
+            array.shape[slowest] = (length - start) / (array.count() * array.item_size()).max(1);
+            if array.count() == 0 {
+                return Err(Error::invalid("it holds no whole frame yet"));
+            }
+        }
         array.check_fits(array.count() * array.item_size(), (length - start) as u64)?;
         Ok(Ok(Self { array, big_endian: dtype.endianness() == Endianness::Big, start }))
     }
@@ -106,9 +116,10 @@ fn contents(format: &'static str, arrays: Vec<Array>, archive: Box<dyn Archive>)
     }
 }
 
-pub fn list_npy(path: &Path, _: &Request) -> Result<Contents> {
+pub fn list_npy(path: &Path, request: &Request) -> Result<Contents> {
     let (bytes, length) = Bytes::open(path)?;
-    let header = Header::parse("data", length, |count| bytes.copy(0, count.min(length)))?;
+    let header =
+        Header::parse("data", length, request.follow.is_some(), |count| bytes.copy(0, count.min(length)))?;
     let header = header.map_err(|what| Error::invalid(format!("not an array of numbers: it is {what}")))?;
     let parts = vec![header.parts(&bytes, 0)];
     Ok(contents("NumPy array", vec![header.array], Box::new(parts)))
@@ -144,11 +155,11 @@ pub fn list_npz(path: &Path, request: &Request) -> Result<Contents> {
         let (header, inflated) = match file.compression() {
             _ if file.encrypted() => (Err("encrypted"), None),
             CompressionMethod::Stored => {
-                (Header::parse(name, stored, |n| bytes.copy(start, n.min(stored)))?, None)
+                (Header::parse(name, stored, false, |n| bytes.copy(start, n.min(stored)))?, None)
             }
             CompressionMethod::Deflated => {
                 stream.check_holds(length)?;
-                (Header::parse(name, length, |n| stream.head(n))?, Some((length, file.crc32())))
+                (Header::parse(name, length, false, |n| stream.head(n))?, Some((length, file.crc32())))
             }
             _ => (Err("compressed in a way that NumPy does not use"), None),
         };

@@ -131,7 +131,7 @@ fn spatial_lengths(scope: &Scope) -> (Vec<usize>, Vec<String>) {
 }
 
 /// The times of one file's frames.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     pub timing: Timing,
     /// The date of time zero, in the unit of the times.

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use crate::text::bytes;
 
 /// Bytes read at a time: small enough to be parsed while still in the cache.
@@ -20,13 +21,32 @@ pub struct Blocks {
     bytes: Vec<u8>,
     /// The start of a line whose end has not been read yet.
     rest: String,
+    /// More may be written, so the end of the file does not end a line.
+    growing: bool,
 }
 
 impl Blocks {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
         let decoder = Some(encoding_rs::UTF_8.new_decoder());
-        Ok(Self { path: path.into(), file, decoder, bytes: Vec::new(), rest: String::new() })
+        Ok(Self { path: path.into(), file, decoder, bytes: Vec::new(), rest: String::new(), growing: false })
+    }
+
+    /// Gives only lines that have ended, and can be asked again once the file has grown.
+    pub fn growing(self) -> Self {
+        Self { growing: true, ..self }
+    }
+
+    /// The first lines: enough to show the form of the table, or else all.
+    pub fn start(&mut self, progress: &Progress) -> Result<String> {
+        let mut start = String::new();
+        while super::head::enough_lines(&start).is_none()
+            && let Some(more) = self.next_block()?
+        {
+            start += &more;
+            progress.check()?;
+        }
+        Ok(start)
     }
 
     /// The size of the file in bytes.
@@ -45,14 +65,14 @@ impl Blocks {
             let old = text.len();
             text.reserve(decoder.max_utf8_buffer_length(self.bytes.len()).unwrap_or_default());
             // With that much room the decoder takes all of its input.
-            let _ = decoder.decode_to_string(&self.bytes, &mut text, last);
+            let _ = decoder.decode_to_string(&self.bytes, &mut text, last && !self.growing);
             if memchr::memchr(0, &text.as_bytes()[old..]).is_some() {
                 return Err(Error::file(
                     &self.path,
                     "holds zero bytes, so it is damaged or is not UTF-8 text",
                 ));
             }
-            if last {
+            if last && !self.growing {
                 self.decoder = None;
                 break;
             }
@@ -61,6 +81,10 @@ impl Blocks {
             if let Some(end) = memchr::memrchr2(b'\n', b'\r', fresh.as_bytes()) {
                 self.rest = text.split_off(old + end + 1);
                 break;
+            }
+            if last {
+                self.rest = text;
+                return Ok(None);
             }
             if text.len() > LONGEST_LINE {
                 let limit = bytes(LONGEST_LINE as u64);

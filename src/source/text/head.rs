@@ -16,6 +16,7 @@ use crate::text::{counted, grouped, printable};
 const MOST_LINES: usize = 10_000;
 
 /// How the lines of one file are read.
+#[derive(Clone)]
 pub struct Head {
     pub separator: Separator,
     pub decimal: Decimal,
@@ -25,6 +26,7 @@ pub struct Head {
     pub choices: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Column {
     /// Empty if the file gives none.
     pub name: String,

@@ -10,6 +10,7 @@ mod clock;
 mod date;
 mod dialect;
 mod fields;
+mod growing;
 mod head;
 mod header;
 mod inputs;
@@ -41,13 +42,18 @@ use super::{Layout, Request, Source, in_file, relabel};
 use crate::error::{Error, Result};
 use crate::settings::TimeAxis;
 
+pub use growing::is_cut_short;
+
+pub const EXTENSIONS: &[&str] = &["csv", "tsv", "txt", "dat", "vec", "asc", "tab", "out"];
+
 /// Opens one table, the parts of one table, or a table for each frame.
 pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
     let (path, read) = (&paths[0], request.read);
     let opened = if paths.len() == 1 {
-        Table::read(path, request).and_then(|table| one_table(table, paths, request))
+        Table::read_so_far(path, request).and_then(|table| one_table(table, paths, request))
     } else {
-        let (first, second) = (small_table(path, request)?, small_table(&paths[1], request)?);
+        let sample = |path: &Path| request.remember(path, || small_table(path, request));
+        let (first, second) = (sample(path)?, sample(&paths[1])?);
         let keys = points::position_columns(&first, Some(&second));
         let times = |table: &Table| {
             Ok::<_, Error>(clock::by_name(table, read.date_order, &[])?.and_then(|clock| clock.timing.times))
@@ -108,8 +114,9 @@ fn is_timed(table: &Table) -> bool {
 /// Tables that follow each other in time, as a logger writes one for each day.
 fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
     let mut origin = None;
-    chain::each(paths, |path| {
-        let table = Table::read(path, request)?;
+    // A part that is read again still grows, so its table is kept, and not its source.
+    chain::each(paths, &Request { follow: None, ..*request }, |path| {
+        let table = Table::read_so_far(path, request)?;
         let clock = clock::by_name(&table, request.read.date_order, &[])?;
         let source = one_table(table, &[path.into()], request)?;
         let mut layout = source.layout().clone();

@@ -8,6 +8,7 @@ use crate::source::dtype::{Dtype, Kind};
 use crate::source::strided::Strided;
 use crate::source::{Layout, Source};
 
+#[derive(Clone)]
 pub struct Numbers {
     /// Values in a row.
     pub width: usize,

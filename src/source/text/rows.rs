@@ -10,6 +10,7 @@ use crate::settings::Decimal;
 use crate::text::{counted, number as show};
 
 /// What is wrong with a line.
+#[derive(Clone)]
 pub struct Fault {
     /// From 0, within its block.
     pub line: usize,
@@ -17,7 +18,7 @@ pub struct Fault {
 }
 
 /// The rows of a block, one after another in each list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rows {
     /// Values as f64 in this machine's byte order.
     pub numbers: Vec<u8>,

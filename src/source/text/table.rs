@@ -10,7 +10,7 @@ use super::blocks::Blocks;
 use super::cells::shown;
 use super::date::Stamp;
 use super::dialect::Content;
-use super::head::{self, Column, Head};
+use super::head::{Column, Head};
 use super::names::{self, Role};
 use super::numbers::Numbers;
 use super::rows::{self, Fault, Rows};
@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::source::bytes::Bytes;
 use crate::source::{Request, in_file, list_text};
 
+#[derive(Clone)]
 pub struct Table {
     pub columns: Vec<Column>,
     /// The lines above the first row.
@@ -48,13 +49,7 @@ impl Table {
 
     fn parse(mut blocks: Blocks, request: &Request) -> Result<Self> {
         request.progress.begin("Reading text", blocks.size());
-        let mut start = blocks.next_block()?.unwrap_or_default();
-        while head::enough_lines(&start).is_none()
-            && let Some(more) = blocks.next_block()?
-        {
-            start += &more;
-            request.progress.check()?;
-        }
+        let start = blocks.start(request.progress)?;
         let head = Head::new(&start, request.read)?;
 
         let failed = AtomicBool::new(false);
@@ -78,7 +73,7 @@ impl Table {
     }
 
     /// Puts the blocks together, and reports the first fault among them.
-    fn join(head: Head, parts: impl Iterator<Item = Result<(Bytes, Rows)>>) -> Result<Self> {
+    pub fn join(head: Head, parts: impl Iterator<Item = Result<(Bytes, Rows)>>) -> Result<Self> {
         let count = |content| head.columns.iter().filter(|column| column.content == content).count();
         let mut table = Self {
             numbers: Numbers { width: count(Content::Number), blocks: Vec::new() },

@@ -28,7 +28,8 @@ struct File {
 
 /// Opens one stack, stacks that follow each other, or a file for each frame.
 pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
-    if paths.len() > 1 && File::open(&paths[0], request)?.stack.frames.length == 1 {
+    let length = || Ok(File::open(&paths[0], request)?.stack.frames.length);
+    if paths.len() > 1 && request.remember(&paths[0], length)? == 1 {
         return series::open(paths, request, |path| {
             let file = File::open(path, request)?;
             match file.stack.frames.length {
@@ -40,7 +41,7 @@ pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
             }
         });
     }
-    chain::each(paths, |path| File::open(path, request)?.all_frames(request))
+    chain::each(paths, request, |path| File::open(path, request)?.all_frames(request))
 }
 
 fn channel_name(index: usize) -> String {

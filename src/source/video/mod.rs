@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 
 /// Opens one video, or several that follow each other.
 pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
-    chain::each(paths, |path| match decode(path, SYNC_OPTIONS[0], request) {
+    chain::each(paths, request, |path| match decode(path, SYNC_OPTIONS[0], request) {
         Err(Error::Invalid(cause)) if cause.contains("'fps_mode'") => decode(path, SYNC_OPTIONS[1], request),
         decoded => decoded,
     })

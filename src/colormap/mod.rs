@@ -83,7 +83,7 @@ fn pick<T: Copy>(steps: &[T], t: f64) -> T {
 }
 
 /// The colour at `t` on the straight lines through evenly spaced `knots`, of which there are two or more.
-fn blend(knots: &[[u8; 3]], t: f64) -> [u8; 3] {
+pub fn blend(knots: &[[u8; 3]], t: f64) -> [u8; 3] {
     let position = t * (knots.len() - 1) as f64;
     let left = (position as usize).min(knots.len() - 2);
     std::array::from_fn(|c| {
@@ -93,7 +93,7 @@ fn blend(knots: &[[u8; 3]], t: f64) -> [u8; 3] {
 }
 
 /// The distance between two colours, in 8-bit levels.
-fn distance(a: [u8; 3], b: [u8; 3]) -> f32 {
+pub fn distance(a: [u8; 3], b: [u8; 3]) -> f32 {
     (0..3).map(|c| f32::from(a[c].abs_diff(b[c])).powi(2)).sum::<f32>().sqrt()
 }
 

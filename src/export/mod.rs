@@ -5,6 +5,7 @@
 
 mod arrays;
 mod fields;
+mod figures;
 pub mod file;
 mod folder;
 pub mod frames;
@@ -14,6 +15,8 @@ mod manifest;
 mod names;
 pub mod npy;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -45,8 +48,9 @@ pub struct Request {
 }
 
 /// The files that are known before the fit.
-fn usual_names() -> impl Iterator<Item = &'static str> {
-    [RESULT, TABLE, manifest::MANIFEST].into_iter().chain(arrays::NAMES)
+fn usual_names() -> impl Iterator<Item = String> {
+    let figures = figures::NAMES.into_iter().flat_map(|name| [format!("{name}.png"), format!("{name}.svg")]);
+    [RESULT, TABLE, manifest::MANIFEST].into_iter().chain(arrays::NAMES).map(String::from).chain(figures)
 }
 
 /// Whether `folder` holds an earlier export, so that a new one needs [`Existing::Replace`].
@@ -75,24 +79,31 @@ pub fn export(
     progress: &Progress,
 ) -> Result<String> {
     let folder = open(&analysis.settings, request)?;
-    let _ = study;
+    let sweeps = figures::sweep(study, analysis, progress)?;
     let result = report::fit_json(analysis);
     folder.write(RESULT.as_ref(), |file| file.write(report::json_text(&result).as_bytes()))?;
 
     // A channel that was all zeros has no fit, but the others still get their folders.
     let separate = analysis.fits()[0].variables().len() < analysis.layout().names().len();
     let names = names::file_names(analysis.fits().iter().map(|fit| fit.variables().join("-")));
-    for (index, (fit, name)) in analysis.fits().iter().zip(&names).enumerate() {
-        let subfolder = Path::new(if separate { name.as_str() } else { "" });
-        let job = Job { analysis, fit, folder: &folder, subfolder, progress };
+    let top = Job { analysis, fit: &analysis.fits()[0], folder: &folder, subfolder: "", progress };
+    let job = |index: usize| Job {
+        fit: &analysis.fits()[index],
+        subfolder: if separate { &names[index] } else { "" },
+        ..top
+    };
+    let jobs: Vec<Job> = (0..names.len()).map(job).collect();
+    for (index, job) in jobs.iter().enumerate() {
         if separate {
             let mut own = result.clone();
             own["fits"] = serde_json::json!([result["fits"][index]]);
             job.write(RESULT, |file| file.write(report::json_text(&own).as_bytes()))?;
         }
-        job.write(TABLE, |file| table::write(file, analysis, fit))?;
-        arrays::write(&job, request.reconstruction)?;
+        job.write(TABLE, |file| table::write(file, analysis, job.fit))?;
+        arrays::write(job, request.reconstruction)?;
+        figures::write(job, &sweeps[index])?;
     }
+    figures::write_color(&top, &jobs)?;
     let sizes = folder.commit(progress)?;
     let (count, size) = (counted(sizes.len(), "file"), bytes(sizes.values().sum()));
     Ok(format!("Exported {count} ({size}) to {}", printable(&request.folder.to_string_lossy())))
@@ -103,14 +114,14 @@ struct Job<'a> {
     analysis: &'a Analysis,
     fit: &'a Fit,
     folder: &'a Folder,
-    subfolder: &'a Path,
+    subfolder: &'a str,
     progress: &'a Progress,
 }
 
 impl Job<'_> {
     fn write(&self, name: &str, fill: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
         self.progress.check()?;
-        self.folder.write(&self.subfolder.join(name), fill)
+        self.folder.write(&Path::new(self.subfolder).join(name), fill)
     }
 
     /// The fit's coordinates at positions of the time line.

@@ -57,6 +57,11 @@ impl Accumulator {
             let height = SCREEN.0.min(SCREEN.1 / aspect).min((budget as f64 / aspect).sqrt());
             ((height as usize).clamp(1, rows), ((height * aspect) as usize).clamp(1, columns))
         };
+        Self::new(reader, region, (height, width), fields)
+    }
+
+    pub fn new(reader: &Reader, region: &Region, (height, width): (usize, usize), fields: usize) -> Self {
+        let is_grid = !matches!(reader.layout().geometry, Geometry::Scattered { .. });
         let sums = Sums { values: Vec::new(), cells: Vec::new(), slots: vec![None; height * width], fields };
         let source = reader.source.clone();
         let mut all =

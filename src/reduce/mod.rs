@@ -5,6 +5,7 @@ mod blocks;
 mod canvas;
 mod color;
 mod crop;
+mod detail;
 mod pass;
 mod patch;
 mod reduced;

@@ -1,3 +1,4 @@
 //! Tests of the whole program, linked as one binary.
 
+mod export;
 mod inputs;

@@ -1,0 +1,139 @@
+//! The ticks and the title along one side of a plot, in the type of a printed page.
+
+use super::font;
+use super::sheet::{Align, INK, LABEL, Rect, SMALL, Sheet};
+use crate::render::Scale;
+
+pub const RULE: f64 = 0.6;
+const TICK: f64 = 2.5;
+/// The room below a plot for the numbers and the title of its axis.
+pub const BELOW: f64 = 28.0;
+
+#[derive(Clone, Default)]
+pub struct Axis {
+    pub title: String,
+    /// From 0 at the left or the bottom to 1.
+    ticks: Vec<(f64, String)>,
+}
+
+/// A name with its unit, if it has one.
+pub fn titled(name: &str, unit: &str) -> String {
+    if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
+}
+
+/// `-2e-6` as `−2×10⁻⁶`.
+pub fn typeset(number: &str) -> String {
+    let Some((mantissa, exponent)) = number.split_once('e') else { return number.replace('-', "−") };
+    let raised =
+        |c: char| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻');
+    let factor = if mantissa == "1" { String::new() } else { typeset(mantissa) + "×" };
+    format!("{factor}10{}", exponent.chars().map(raised).collect::<String>())
+}
+
+impl Axis {
+    /// With as many ticks as read well along `length` points.
+    pub fn new(scale: Scale, title: &str, length: f64) -> Self {
+        Self::placed(scale, title, length, |value| Some(scale.fraction(value)))
+    }
+
+    /// Along a row of equal cells, whose positions need not be evenly spaced.
+    pub fn of_cells(positions: &[f64], title: &str, length: f64) -> Self {
+        let (first, last, count) = (positions[0], positions[positions.len() - 1], positions.len() as f64);
+        let whole = positions.iter().all(|position| position.fract() == 0.0);
+        let place = |value: f64| {
+            let between = |(index, pair): (usize, &[f64])| {
+                let along = (value - pair[0]) / (pair[1] - pair[0]);
+                (-0.01..=1.01).contains(&along).then_some((index as f64 + along + 0.5) / count)
+            };
+            positions.windows(2).enumerate().find_map(between)
+        };
+        Self::placed(
+            if whole { Scale::counting(first, last) } else { Scale::linear(first, last) },
+            title,
+            length,
+            place,
+        )
+    }
+
+    /// With a name at the middle of each of equal cells.
+    pub fn of_names(names: &[String], length: f64) -> Self {
+        let count = names.len() as f64;
+        let tick = |(i, name): (usize, &String)| {
+            ((i as f64 + 0.5) / count, font::fitted(name, SMALL, length / count - 2.0))
+        };
+        Self { title: String::new(), ticks: names.iter().enumerate().map(tick).collect() }
+    }
+
+    fn placed(scale: Scale, title: &str, length: f64, place: impl Fn(f64) -> Option<f64>) -> Self {
+        let with = |most: usize| {
+            let mut ticks = scale.ticks(most);
+            // Decades are written all as powers, or none.
+            let is_decade = |value: f64| (value.log10() - value.log10().round()).abs() < 1e-9;
+            if ticks.iter().all(|(value, _)| is_decade(*value))
+                && ticks.iter().any(|(value, _)| value.log10().abs() > 3.5)
+            {
+                ticks
+                    .iter_mut()
+                    .for_each(|(value, label)| *label = format!("1e{}", value.log10().round() + 0.0));
+            }
+            let ticks = ticks.into_iter().filter_map(|(value, label)| Some((place(value)?, typeset(&label))));
+            Self { title: title.into(), ticks: ticks.collect() }
+        };
+        let fits = |axis: &Self| (axis.widest() + 5.0) * axis.ticks.len() as f64 <= length + axis.widest();
+        (3..=(length / 17.0).clamp(3.0, 9.0) as usize).rev().map(with).find(fits).unwrap_or_else(|| with(2))
+    }
+
+    /// The same ticks without text, for a plot that shares the axis of its neighbour.
+    pub fn bare_unless(&self, labelled: bool) -> Self {
+        let bare = || Self {
+            title: String::new(),
+            ticks: self.ticks.iter().map(|(at, _)| (*at, String::new())).collect(),
+        };
+        if labelled { self.clone() } else { bare() }
+    }
+
+    fn widest(&self) -> f64 {
+        self.ticks.iter().map(|(_, label)| font::width(label, SMALL)).fold(0.0, f64::max)
+    }
+
+    /// The room that it needs beside a plot.
+    pub fn margin(&self) -> f64 {
+        self.widest() + if self.title.is_empty() { 8.0 } else { 21.0 }
+    }
+
+    pub fn below(&self, sheet: &mut Sheet, rect: Rect) {
+        for (along, label) in &self.ticks {
+            let (x, y) = (rect.left + along * rect.width, rect.bottom());
+            sheet.line(&[(x, y), (x, y + TICK)], RULE, INK);
+            let inside = x.min(sheet.width - 1.0 - font::width(label, SMALL) / 2.0);
+            sheet.text((inside, y + 8.0), label, SMALL, Align::Center, f64::INFINITY);
+        }
+        sheet.text(
+            (rect.center().0, rect.bottom() + 19.5),
+            &self.title,
+            LABEL,
+            Align::Center,
+            rect.width + 30.0,
+        );
+    }
+
+    pub fn left_of(&self, sheet: &mut Sheet, rect: Rect) {
+        self.beside(sheet, rect, rect.left, -1.0, Align::Right);
+    }
+
+    pub fn right_of(&self, sheet: &mut Sheet, rect: Rect) {
+        self.beside(sheet, rect, rect.right(), 1.0, Align::Left);
+    }
+
+    fn beside(&self, sheet: &mut Sheet, rect: Rect, x: f64, outward: f64, align: Align) {
+        // A thin strip has room only for the first number and the last.
+        let crowded = self.ticks.windows(2).any(|pair| (pair[1].0 - pair[0].0).abs() * rect.height < SMALL);
+        for (along, label) in self.ticks.iter().step_by(if crowded { self.ticks.len() - 1 } else { 1 }) {
+            let y = rect.bottom() - along * rect.height;
+            sheet.line(&[(x, y), (x + outward * TICK, y)], RULE, INK);
+            sheet.text((x + outward * 4.5, y), label, SMALL, align, f64::INFINITY);
+        }
+        let at = (x + outward * (self.widest() + 13.0), rect.center().1);
+        sheet.text(at, &self.title, LABEL, Align::Upward, rect.height + 26.0);
+    }
+}

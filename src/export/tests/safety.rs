@@ -1,0 +1,72 @@
+//! What an export must leave as it is.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use super::*;
+
+fn two_channels() -> InMemory {
+    data(Geometry::Channels(vec!["a".into(), "b".into()]), &["u"], |_, j, k| wave(16 * j, k))
+}
+
+#[test]
+fn only_a_finished_forced_export_replaces_an_earlier_one_and_only_its_files() {
+    let folder = exported(two_channels(), "channels=separate");
+    let path = folder.path();
+    ["notes.txt", "a/mine.npy", "a/offset.npy"]
+        .iter()
+        .for_each(|name| fs::write(path.join(name), "mine").unwrap());
+    let (before, (mut study, analysis)) = (contents(path), analyse(two_channels(), ""));
+    let mut run = |existing, progress: &Progress| {
+        export(&mut study, &analysis, &Request { reconstruction: false, ..request(path, existing) }, progress)
+    };
+    assert!(would_replace(path));
+    assert!(run(Existing::Keep, &Progress::default()).unwrap_err().to_string().contains("--force"));
+    let cancelled = Progress::default();
+    cancelled.cancel();
+    assert!(run(Existing::Replace, &cancelled).is_err());
+    assert!(contents(path) == before);
+
+    run(Existing::Replace, &Progress::default()).unwrap();
+    assert_eq!(contents(&path.join("a")).into_values().collect::<Vec<_>>(), [b"mine"; 2]);
+    assert!(path.join("notes.txt").exists() && path.join("modes.npy").exists() && !path.join("b").exists());
+}
+
+#[test]
+fn inputs_are_neither_replaced_nor_joined_by_new_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    ["frames", "out"].iter().for_each(|name| fs::create_dir(at(name)).unwrap());
+    ["frames/0.png", "frames/1.png", "out/times.npy"]
+        .iter()
+        .for_each(|name| fs::write(at(name), "x").unwrap());
+    symlink(at("frames"), at("link")).unwrap();
+    symlink(at("out/times.npy"), at("data.npy")).unwrap();
+    let before = contents(folder.path());
+    let passes = |inputs: &[&str], out: &str| {
+        check(&Settings::new(inputs.iter().map(|name| at(name))), &request(&at(out), Existing::Replace))
+            .is_ok()
+    };
+    assert!(["frames", "link", "frames/new/.."].iter().all(|out| !passes(&["frames"], out)));
+    assert!(!passes(&["frames/0.png", "frames/1.png"], "frames") && !passes(&["data.npy"], "out"));
+    assert!(passes(&["frames"], "frames/results/first") && passes(&["data.npy"], "."));
+    assert!(contents(folder.path()) == before);
+}
+
+#[test]
+fn links_and_an_edited_list_do_not_lead_out_of_the_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, other) = (folder.path().join("out"), folder.path().join("other"));
+    [&out, &other].iter().for_each(|path| fs::create_dir(path).unwrap());
+    fs::write(other.join("kept"), "x").unwrap();
+    fs::write(out.join(manifest::MANIFEST), r#"{"../other/kept": 1, "a/kept": 1}"#).unwrap();
+    symlink(&other, out.join("a")).unwrap();
+    symlink(other.join("kept"), out.join("modes.npy")).unwrap();
+    let before = contents(&other);
+    for (options, succeeds) in [("channels=separate", false), ("", true)] {
+        let (mut study, analysis) = analyse(two_channels(), options);
+        let outcome = export(&mut study, &analysis, &request(&out, Existing::Replace), &Progress::default());
+        assert_eq!(outcome.is_ok(), succeeds);
+        assert!(contents(&other) == before);
+    }
+}

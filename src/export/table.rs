@@ -24,18 +24,33 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("anchor", |mode| number(mode.anchor)),
     ("contribution", |mode| number(mode.contribution)),
     ("residual", |mode| number(mode.residual)),
-    ("strouhal", |mode| number(mode.strouhal)),
     ("included", |mode| mode.included.to_string()),
     ("drift", |mode| mode.drift.to_string()),
 ];
 
+/// Columns that are there only if some mode fills them.
+const OPTIONAL: &[(&str, Cell)] = &[
+    ("strouhal", |mode| number(mode.strouhal)),
+    ("frequency_low", |mode| number(mode.frequency_interval.map(|[low, _]| low))),
+    ("frequency_high", |mode| number(mode.frequency_interval.map(|[_, high]| high))),
+    ("growth_rate_low", |mode| number(mode.growth_rate_interval.map(|[low, _]| low))),
+    ("growth_rate_high", |mode| number(mode.growth_rate_interval.map(|[_, high]| high))),
+    ("window_level", |mode| mode.window.map(|window| window.level).show()),
+    ("window_run", |mode| mode.window.map(|window| window.run).show()),
+    ("window_start", |mode| number(mode.window.map(|window| window.start))),
+    ("window_end", |mode| number(mode.window.map(|window| window.end))),
+];
+
 pub fn write(file: &mut Draft, analysis: &Analysis, fit: &Fit) -> Result<()> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    let titles = COLUMNS.iter().map(|(title, _)| *title);
+    let modes = analysis.modes(fit);
+    let filled = OPTIONAL.iter().filter(|(_, cell)| modes.iter().any(|mode| !cell(mode).is_empty()));
+    let columns: Vec<_> = COLUMNS.iter().chain(filled).collect();
+    let titles = columns.iter().map(|(title, _)| *title);
     table.write_record(["mode"].into_iter().chain(titles).chain(["time_unit"])).map_err(|e| file.error(e))?;
     let unit = cell(&analysis.timeline.unit);
-    for (index, mode) in analysis.modes(fit).iter().enumerate() {
-        let cells = COLUMNS.iter().map(|(_, cell)| cell(mode));
+    for (index, mode) in modes.iter().enumerate() {
+        let cells = columns.iter().map(|(_, cell)| cell(mode));
         let row = [index.to_string()].into_iter().chain(cells).chain([unit.clone()]);
         table.write_record(row).map_err(|cause| file.error(cause))?;
     }

@@ -7,6 +7,7 @@ use crate::colormap::Colormap;
 use crate::linalg::C64;
 use crate::reduce::{Patch, Picture};
 use crate::settings::{Limits, View};
+use crate::source::Variable;
 
 /// Robust limits leave out this share of the values at each end.
 const TAIL: f64 = 0.005;
@@ -21,6 +22,15 @@ pub enum Part {
 }
 
 impl Part {
+    /// What is shown of a variable's own values.
+    pub fn shown(variable: &Variable) -> Self {
+        match variable.complex {
+            true if variable.name == "hue" => Self::Phase,
+            true => Self::Magnitude,
+            false => Self::Real,
+        }
+    }
+
     pub fn of(self, value: C64) -> f64 {
         match self {
             _ if value.is_nan() => f64::NAN,
@@ -88,11 +98,7 @@ impl Survey {
         let count = (200_000 / (patch.height * patch.width)).clamp(8, 256).min(frames);
         let chosen: Vec<usize> = (0..count).map(|i| i * (frames - 1) / (count - 1)).collect();
         let variable = &analysis.layout().variables[channel];
-        let part = match variable.complex {
-            true if variable.name == "hue" => Part::Phase,
-            true => Part::Magnitude,
-            false => Part::Real,
-        };
+        let part = Part::shown(variable);
         let survey = Self::of(&patch.pictures(&reduced.frames.coordinates.select(&chosen)), part);
         Self { full: if variable.complex { survey.full } else { reduced.range }, ..survey }
     }

@@ -46,8 +46,14 @@ fn title(variable: &Variable, index: usize, mode: &Mode) -> String {
     let (sign, unit) = (if mode.pairing == Pairing::First { "±" } else { "" }, clock.frequency_unit());
     let frequency =
         frequency.map(|number| format!("{sign}{number} {}", unit.strip_prefix('1').unwrap_or(&unit)));
-    let parts =
-        [frequency, Some(typeset(&percent(mode.contribution))), (!mode.included).then(|| "left out".into())];
+    let time = |time: f64| typeset(&number(clock.time(time), 4));
+    let window = mode.window.map(|window| format!("t = {} to {}", time(window.start), time(window.end)));
+    let parts = [
+        frequency,
+        window,
+        Some(typeset(&percent(mode.contribution))),
+        (!mode.included).then(|| "left out".into()),
+    ];
     format!("Mode {index}: {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 

@@ -55,11 +55,7 @@ impl<'a> Variable<'a> {
 
     /// What is shown of its values.
     pub fn part(&self) -> Part {
-        match &self.job.analysis.layout().variables[self.channel] {
-            variable if variable.complex && variable.name == "hue" => Part::Phase,
-            variable if variable.complex => Part::Magnitude,
-            _ => Part::Real,
-        }
+        Part::shown(&self.job.analysis.layout().variables[self.channel])
     }
 
     pub fn name(&self) -> &str {

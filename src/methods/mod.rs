@@ -28,7 +28,7 @@ use crate::settings::{Amplitudes, Modes, Params, Rank};
 
 pub use exact::EXACT;
 pub use look::Look;
-pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels};
+pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels, spread};
 pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.

@@ -79,6 +79,7 @@ pub struct View {
     pub view: Option<String>,
     pub frame: usize,
     pub mode: Option<usize>,
+    pub terms: Option<usize>,
     pub channel: Option<String>,
     pub zoom: Option<Crop>,
     pub slice: Option<usize>,

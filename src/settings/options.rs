@@ -117,6 +117,7 @@ options! {
     View "view" view.view "NAME" "phase" "View of that tab";
     View "frame" view.frame "N" "12" "Position on the time line";
     View "mode" view.mode "N" "3" "Mode to select";
+    View "terms" view.terms "N" "7" "Terms to keep on the Equations tab";
     View "channel" view.channel "NAME" "green" "Channel to show";
     View "zoom" view.zoom "Y0:Y1,X0:X1" "0:20,5:45" "Part of the frame to show";
     View "slice" view.slice "N" "8" "Slice of a 3-D grid to show";

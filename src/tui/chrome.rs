@@ -23,6 +23,7 @@ pub fn draw(state: &State, screen: &mut Buffer) {
         Some(scene) => (state.tab().draw)(scene, body, screen),
         None => loading(state, body, screen),
     }
+    state.activity.iter().for_each(|progress| super::widgets::training::draw(progress, body, screen));
     if state.show_log {
         super::logging::draw(log, screen);
     }

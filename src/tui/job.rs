@@ -6,10 +6,12 @@ use std::time::Instant;
 use nalgebra::DMatrix;
 
 use super::scene::Glimpse;
-use crate::analysis::{Analysis, Study, Sweep};
-use crate::error::Result;
+use super::widgets::eigenfunction;
+use crate::analysis::{Analysis, Discovery, Portrait, Study, Sweep};
+use crate::error::{Error, Result};
 use crate::export::{self, Request};
 use crate::linalg::C64;
+use crate::model::Eigenfunctions;
 use crate::progress::Progress;
 use crate::reduce::{Canvas, Dataset, Patch, Picture, Region, frame_picture};
 use crate::settings::{Read, Settings};
@@ -48,6 +50,11 @@ pub enum Job {
     /// The difference, as a root mean square, for a variable at a position.
     Difference(Same<Analysis>, usize, Region, usize),
     Export(Same<Analysis>, Request),
+    /// For one of the separate fits.
+    Equations(Box<Settings>, usize),
+    /// For a variable, a column of it and some positions.
+    Portrait(Same<Analysis>, usize, usize, std::ops::Range<usize>),
+    Eigenfunction(Same<Eigenfunctions>, C64),
 }
 
 /// Where there is a list, it has an entry for each variable.
@@ -59,6 +66,10 @@ pub enum Outcome {
     Pictures(Vec<Picture>),
     /// What was written.
     Exported(String),
+    /// Or why the data has none, which the tab says in their place.
+    Equations(Result<Box<Discovery>, String>),
+    Portrait(Portrait),
+    Eigenfunction(eigenfunction::Sampled),
 }
 
 impl Job {
@@ -114,6 +125,16 @@ impl Job {
                     analysis.dataset.channels[*channel].difference(region, frame, &predicted, progress)
                 });
                 Outcome::Pictures(picture.transpose()?.flatten().into_iter().collect())
+            }
+            Self::Equations(settings, index) => match study.equations(settings, *index, progress) {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                found => Outcome::Equations(found.map(Box::new).map_err(|error| error.to_string())),
+            },
+            Self::Portrait(Same(analysis), channel, column, window) => {
+                Outcome::Portrait(analysis.portrait(*channel, *column, window.clone(), progress)?)
+            }
+            Self::Eigenfunction(Same(functions), eigenvalue) => {
+                Outcome::Eigenfunction(eigenfunction::sample(functions, *eigenvalue))
             }
             Self::Export(analysis, request) => {
                 Outcome::Exported(export::export(study, &analysis.0, request, progress)?)

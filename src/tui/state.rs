@@ -57,6 +57,8 @@ pub struct State {
     pub theme: Theme,
     /// The view that each tab was left in.
     pub views: [usize; TABS.len()],
+    /// The selected equation.
+    pub equation: usize,
     pub steering: Steering,
     /// When the playback last moved.
     pub playing: Option<Instant>,
@@ -105,6 +107,7 @@ impl State {
             results: Vec::new(),
             theme,
             views: [0; TABS.len()],
+            equation: 0,
             steering: Steering::Frames,
             playing: None,
             beats: 0,

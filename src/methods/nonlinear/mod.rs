@@ -22,7 +22,7 @@ pub use autoencoder::AUTOENCODER;
 pub use extended::EXTENDED;
 pub use lando::LANDO;
 pub use sindy::{Equations, SINDY, Trial, discover};
-pub use states::keeps_channels;
+pub use states::{keeps_channels, spread};
 
 use super::With;
 

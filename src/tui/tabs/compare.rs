@@ -14,15 +14,18 @@ use crate::tui::state::Steering;
 use crate::tui::theme::{DATA, MODEL, PINNED};
 use crate::tui::widgets::heatmap::{self, Panel};
 use crate::tui::widgets::plot::legend;
-use crate::tui::widgets::{field, history, layout};
+use crate::tui::widgets::{field, history, layout, phase};
 
 pub const TAB: Tab = Tab {
     needs: |scene| {
+        if scene.state.view() == "phase" {
+            return vec![phase::job(scene)];
+        }
         let difference = scene.difference_job().filter(|_| scene.state.view() == "difference");
         [scene.frame_job(), scene.probe_job(), scene.patch_job(), difference].into_iter().flatten().collect()
     },
     hints: &["+ -", "Space", "← →", "v", "c", "[ ]", "p", "Enter", "z Z", "H F"],
-    views: &["difference", "background", "clean"],
+    views: &["difference", "background", "clean", "phase"],
     offers: |scene, view| match view {
         "background" => scene.table().is_none(),
         "clean" => scene.table().is_none() && scene.fit.clean.is_some(),
@@ -169,6 +172,7 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let area = area.inner(Margin::new(1, 0));
     let strip = (area.height / 6).clamp(4, 10);
     match scene.table() {
+        _ if scene.state.view() == "phase" => phase::compare(scene, strip, area, screen),
         Some(names) => {
             let (plots, strip) = layout::bottom(area, strip);
             history::channels(scene, names, true, plots, screen);

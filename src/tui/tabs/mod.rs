@@ -3,6 +3,7 @@
 mod compare;
 mod dataset;
 mod eigenvalues;
+mod equations;
 mod modes;
 mod singular;
 
@@ -15,7 +16,8 @@ use super::job::Job;
 use super::scene::Scene;
 use super::state::State;
 
-pub const TABS: [Tab; 5] = [dataset::TAB, singular::TAB, eigenvalues::TAB, modes::TAB, compare::TAB];
+pub const TABS: [Tab; 6] =
+    [dataset::TAB, singular::TAB, eigenvalues::TAB, modes::TAB, compare::TAB, equations::TAB];
 
 /// What `z` magnifies.
 #[derive(Clone, Copy, PartialEq, Eq)]

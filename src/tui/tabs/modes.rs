@@ -12,11 +12,16 @@ use crate::text::{number, percent, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, MUTED};
 use crate::tui::widgets::heatmap::{self, AXES_FRAME};
-use crate::tui::widgets::{field, history, layout, placeholder, table};
+use crate::tui::widgets::{eigenfunction, field, history, layout, placeholder, table};
 
 pub const TAB: Tab = Tab {
     hints: &["+ -", "↑ ↓", "v", "Space", "x", "c", "[ ]", "z Z", "X", "S"],
-    views: &["gallery", "real", "imaginary", "magnitude", "phase"],
+    views: &["gallery", "real", "imaginary", "magnitude", "phase", "eigenfunction"],
+    offers: |scene, view| view != "eigenfunction" || scene.fit.model().eigenfunctions.is_some(),
+    needs: |scene| match scene.state.view() {
+        "eigenfunction" => eigenfunction::job(scene).into_iter().collect(),
+        _ => scene.patch_job().into_iter().collect(),
+    },
     plays_frames: false,
     ..Tab::new("Modes", draw)
 };
@@ -29,6 +34,7 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let Some(selected) = scene.selected() else { return placeholder("no modes", area, screen) };
     match scene.state.view() {
         "gallery" => gallery(scene, selected, area, screen),
+        "eigenfunction" => eigenfunction::draw(scene, title(scene, selected), area, screen),
         "real" => single(scene, selected, Part::Real, area, screen),
         "imaginary" => single(scene, selected, Part::Imaginary, area, screen),
         "magnitude" => single(scene, selected, Part::Magnitude, area, screen),

@@ -1,11 +1,14 @@
 //! The parts that tabs are made of. Each draws within its area, however small that is.
 
+pub mod eigenfunction;
 pub mod field;
 pub mod heatmap;
 pub mod history;
 pub mod layout;
+pub mod phase;
 pub mod plot;
 pub mod table;
+pub mod training;
 
 use ratatui::prelude::*;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};

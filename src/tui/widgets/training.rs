@@ -1,0 +1,37 @@
+//! The loss of a training that is under way.
+
+use ratatui::prelude::*;
+use ratatui::widgets::Clear;
+
+use super::plot::Chart;
+use crate::progress::Progress;
+use crate::render::Scale;
+use crate::text::{grouped, number};
+use crate::tui::theme::{MODEL, MUTED};
+
+/// Draws over the whole area, if the work is a training.
+pub fn draw(progress: &Progress, area: Rect, screen: &mut Buffer) {
+    let (losses, (_, Some(done))) = (progress.losses(), progress.status()) else { return };
+    if losses.len() < 2 {
+        return;
+    }
+    Clear.render(area, screen);
+    // Each batch has a loss of its own, so the curve is a mean over those that share a column.
+    let steps = (losses.len() as f64 / done.max(1e-9)).max(losses.len() as f64);
+    let together = (steps / f64::from(area.width.max(1))).ceil() as usize;
+    let mean = |(i, losses): (usize, &[f64])| {
+        ((i * together + losses.len()) as f64, losses.iter().sum::<f64>() / losses.len() as f64)
+    };
+    let curve: Vec<(f64, f64)> = losses.chunks(together).enumerate().map(mean).collect();
+    let now = format!(" · loss {} at step {}", number(curve[curve.len() - 1].1, 2), grouped(losses.len()));
+    let chart = Chart {
+        title: Line::from(vec!["Training".bold(), now.into()]),
+        legend: "reconstruction + prediction + linearity".fg(MUTED).into(),
+        x: Scale::counting(0.0, steps),
+        y: Scale::logarithmic(curve.iter().map(|(_, loss)| *loss), 12.0).padded(0.05),
+        x_label: "step".into(),
+    };
+    if let Some(plot) = chart.draw(area.inner(Margin::new(1, 0)), screen) {
+        plot.line(curve, MODEL, screen);
+    }
+}

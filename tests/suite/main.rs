@@ -2,3 +2,5 @@
 
 mod export;
 mod inputs;
+mod pty;
+mod terminal;

@@ -9,13 +9,14 @@ use crate::text::{counted, percent, printable};
 /// How the simulation from the first frame fares, in a few words.
 pub fn describe_trial(discovery: &Discovery) -> String {
     let (trial, clock) = (&discovery.trial, discovery.clock());
-    let after = |frame: usize| clock.show_time(trial.steps[frame] * discovery.timeline.dt);
+    let (start, dt) = (discovery.timeline.runs[0].start, discovery.timeline.dt);
+    let time = |frame: usize| clock.show_time(start + trial.steps[frame] * dt);
     match trial.blown() {
-        Some(frame) => format!("blows up after {}, and stops there", after(frame)),
+        Some(frame) => format!("blows up after t = {}, and stops there", time(frame)),
         None if trial.followed < trial.steps.len() => {
-            format!("leaves the data after {}", after(trial.followed))
+            format!("leaves the data at t = {}", time(trial.followed))
         }
-        None => format!("has error {} over {}", percent(trial.error), after(trial.followed - 1)),
+        None => format!("has error {} up to t = {}", percent(trial.error), time(trial.followed - 1)),
     }
 }
 

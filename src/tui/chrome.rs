@@ -28,7 +28,10 @@ pub fn draw(state: &State, screen: &mut Buffer) {
         super::logging::draw(log, screen);
     }
     if let Some(scene) = scene.as_ref().filter(|_| !state.is_loading()) {
-        status_line(scene, status, screen);
+        match state.tab().status {
+            Some(own) => own(scene, status.inner(Margin::new(1, 0)), screen),
+            None => status_line(scene, status, screen),
+        }
     }
     footer(state, scene.as_ref(), keys, screen);
     state.popups.iter().for_each(|popup| popup.draw(state, body.union(log), screen));

@@ -22,6 +22,7 @@ use crate::tui::widgets::{fit_spans, layout, phase, placeholder, scrolled, short
 pub const TAB: Tab = Tab {
     needs: |scene| vec![Job::Equations(Box::new(wanted(scene.state)), scene.fit_index)],
     intercept: Some(intercept),
+    status: Some(keys),
     ..Tab::new("Equations", draw)
 };
 
@@ -118,7 +119,6 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     };
     let selected = scene.state.equation.min(discovery.found.equations.len() - 1);
     let (title, rest) = layout::top(area, 1);
-    let (rest, keys) = layout::bottom(rest, 1);
     heading(summary(scene.state, discovery), "unexplained".fg(MUTED).into(), title, screen);
 
     let lines = equations(discovery, selected, rest.width.into());
@@ -130,11 +130,13 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         line.render(row, screen);
     }
     simulation(discovery, selected, layout::top(rest, 1).1, screen);
+}
 
+fn keys(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let adopt = (!is_the_method(scene.state)).then_some(("Enter", "use on all tabs"));
     let hints = [("+-", "denser, sparser"), ("a", "automatic"), ("↑↓", "variable")].into_iter().chain(adopt);
     let hint = |(key, what): (&'static str, &str)| vec![key.fg(ACCENT).bold(), format!(" {what}").into()];
-    fit_spans(hints.map(hint), "  ", keys.width.into()).render(keys, screen);
+    fit_spans(hints.map(hint), "  ", area.width.into()).render(area, screen);
 }
 
 /// `7 terms (auto) · from 10 terms: polynomials to degree 2`.

@@ -41,6 +41,8 @@ pub struct Tab {
     pub plays_frames: bool,
     /// Handles an action in its own way, and says whether it did.
     pub intercept: Option<fn(&mut State, Action) -> bool>,
+    /// Drawn in place of the status line, on a tab that does not show the current fit.
+    pub status: Option<fn(&Scene, Rect, &mut Buffer)>,
 }
 
 impl Tab {
@@ -57,6 +59,7 @@ impl Tab {
             zoom: Zoom::Field,
             plays_frames: true,
             intercept: None,
+            status: None,
         }
     }
 }

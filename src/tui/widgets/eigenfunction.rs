@@ -16,6 +16,10 @@ use crate::tui::theme::MUTED;
 
 /// The points along each side of the plane.
 const SIDE: usize = 160;
+/// The end of the colour scale.
+const LIMIT: f64 = 1.5;
+/// How far from the data, as a share of a side, a wild eigenfunction is still shown.
+const NEAR: f64 = 0.06;
 
 /// An eigenfunction on a grid, scaled so that its largest value on the data is 1.
 pub struct Sampled {
@@ -33,7 +37,24 @@ pub fn sample(functions: &Eigenfunctions, eigenvalue: C64) -> Sampled {
     let peak =
         functions.of(eigenvalue, &functions.visited).into_iter().max_by(|a, b| a.norm().total_cmp(&b.norm()));
     let peak = peak.filter(|peak| peak.norm().is_normal()).unwrap_or(C64::ONE);
-    Sampled { scales, raster: Raster::new(SIDE, SIDE, |y, x| values[y * SIDE + x].fdiv(peak)) }
+    let raster = Raster::new(SIDE, SIDE, |y, x| values[y * SIDE + x].fdiv(peak));
+    // One orbit says nothing about the rest of the plane, and a function that runs wild there shows it.
+    if raster.values.iter().filter(|value| value.norm() > LIMIT).count() < SIDE * SIDE / 8 {
+        return Sampled { scales, raster };
+    }
+    let places: Vec<_> = functions
+        .visited
+        .iter()
+        .map(|p| (scales[0].fraction(p[0]), 1.0 - scales[1].fraction(p[1])))
+        .collect();
+    let is_near = |cell: usize| {
+        let (across, down) = (along(cell % SIDE), along(cell / SIDE));
+        places.iter().any(|(x, y)| (x - across).powi(2) + (y - down).powi(2) < NEAR * NEAR)
+    };
+    Sampled {
+        scales,
+        raster: raster.map(|cell, value| if is_near(cell) { value } else { C64::from(f64::NAN) }),
+    }
 }
 
 pub fn job(scene: &Scene) -> Option<Job> {
@@ -75,7 +96,7 @@ pub fn draw(scene: &Scene, title: Line, area: Rect, screen: &mut Buffer) {
     };
     let [x, y] = sampled.scales;
     for ((part, name), cell) in parts.iter().zip(layout::columns(pictures, parts.len())) {
-        let shading = Shading::about_zero(*part, [C64::from(1.5)].into_iter(), Limits::Full);
+        let shading = Shading::about_zero(*part, [C64::from(LIMIT)].into_iter(), Limits::Full);
         let image = Some(Image::Scalar(sampled.raster.clone(), shading));
         let panel = Panel {
             title: name.bold().into(),
@@ -87,7 +108,12 @@ pub fn draw(scene: &Scene, title: Line, area: Rect, screen: &mut Buffer) {
         // Enough to show where the picture rests on data, and too few to hide it.
         let marks = (plot.area.area() as usize / 14).max(1);
         for point in crate::methods::spread(functions.visited.len(), marks).map(|i| functions.visited[i]) {
-            plot.mark(point.into(), '·', Color::White, screen);
+            plot.mark(
+                point.into(),
+                '·',
+                if *part == Part::Magnitude { Color::White } else { Color::Black },
+                screen,
+            );
         }
     }
 }

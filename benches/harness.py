@@ -29,6 +29,8 @@ class Run:
     failure: str = ""
     # The relative error of the reconstruction, where it was worked out.
     error: float = float("nan")
+    # Of sparse equations: each term's name, with the number of its equation.
+    terms: frozenset[tuple[int, str]] = frozenset()
 
 
 def in_child(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -60,6 +62,10 @@ class Bench:
             runs.append(measure())
         return runs[-1] if runs[-1].failure else min(runs, key=lambda run: run.seconds)
 
+    def generate(self, sample: str, path: Path, *options: object) -> None:
+        command = [self.program, "generate", sample, "--out", path, *options]
+        subprocess.run(list(map(str, command)), capture_output=True, check=True)
+
     def dmdx(self, *arguments: object) -> Run:
         """Times `dmdx ARGUMENTS --json` from its start to its exit."""
         stopwatch = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
@@ -71,7 +77,11 @@ class Bench:
             if done.returncode:
                 return Run(failure=" ".join(messages) or f"exit status {done.returncode}")
             seconds, peak = figures.split()
-            fit = json.loads(done.stdout)["fits"][0]
+            result = json.loads(done.stdout)
+            if "equations" in result:
+                terms = ((i, name) for i, one in enumerate(result["equations"]) for name in one["terms"])
+                return Run(float(seconds), int(peak), terms=frozenset(terms))
+            fit = result["fits"][0]
             modes = fit.get("modes", [])
             values = tuple(complex(*mode["eigenvalue"]) for mode in modes if mode.get("eigenvalue"))
             return Run(

@@ -24,7 +24,8 @@ from harness import Bench
 
 def build() -> Path:
     """Builds the release binary of this checkout."""
-    command = ["cargo", "build", "--release", "--bin", "dmdx", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--release", "--bin", "dmdx", "--features", "neural"]
+    command.append("--message-format=json-render-diagnostics")
     output = subprocess.check_output(command, cwd=Path(__file__).resolve().parent.parent, text=True)
     return Path(next(filter(None, (json.loads(line).get("executable") for line in output.splitlines()))))
 

@@ -43,6 +43,7 @@ class Row:
     @property
     def sound(self) -> bool:
         agreed = self.tolerance is None or self.difference <= self.tolerance
+        agreed &= self.ours.terms == self.theirs.terms
         return agreed and not self.ours.failure and not self.theirs.failure
 
 
@@ -65,6 +66,8 @@ def line(row: Row) -> str:
     if row.error_within:
         errors = f"error {row.ours.error:.3%} against {row.theirs.error:.3%}"
         targets.append((errors, row.ours.error <= row.error_within * row.theirs.error))
+    if row.theirs.terms:
+        targets.append((f"the same {len(row.theirs.terms)} terms", row.ours.terms == row.theirs.terms))
     cells = [
         row.case,
         cost(row.ours),

@@ -121,6 +121,11 @@ impl Study {
         Ok(changed)
     }
 
+    /// Whether the last input that was asked for is followed.
+    pub fn is_following(&self) -> bool {
+        self.following.is_some()
+    }
+
     /// Why a followed input, or its next file, cannot be read yet.
     pub fn waiting(&self) -> Option<&str> {
         self.following.as_ref()?.1.waiting()

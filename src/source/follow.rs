@@ -68,10 +68,16 @@ fn ends(path: &Path, length: u64) -> Option<[Vec<u8>; 2]> {
 }
 
 impl Follower {
-    pub fn new(read: &Read) -> Result<Self> {
+    /// Refuses inputs that nothing written later could make fit to follow.
+    pub fn check(read: &Read) -> Result<()> {
         if read.inputs.len() != 1 || samples::named(&read.inputs, read)?.is_some() {
             return Err(Error::invalid("--follow needs one folder, or one file, to watch"));
         }
+        Ok(())
+    }
+
+    pub fn new(read: &Read) -> Result<Self> {
+        Self::check(read)?;
         Ok(Self {
             read: read.clone(),
             room: Self::room(read),

@@ -1,6 +1,7 @@
 //! The screen around the tab: the tab bar, the status line and the keys.
 
 use ratatui::prelude::*;
+use ratatui::widgets::{Paragraph, Wrap};
 
 use super::keymap::bindings;
 use super::scene::Scene;
@@ -71,7 +72,15 @@ fn tab_bar(state: &State, area: Rect, screen: &mut Buffer) {
 
 /// The progress of the pass, under the first frame once that is known.
 fn loading(state: &State, area: Rect, screen: &mut Buffer) {
-    let Some(progress) = state.activity.as_ref() else { return };
+    let Some(progress) = state.activity.as_ref() else {
+        if let Some(cause) = state.awaited() {
+            let lines =
+                vec![Line::from("Waiting for frames".bold()), Line::default(), Line::from(cause.fg(MUTED))];
+            let area = area.inner(Margin::new(2, (area.height / 2).saturating_sub(3)));
+            Paragraph::new(lines).centered().wrap(Wrap { trim: true }).render(area, screen);
+        }
+        return;
+    };
     let height = if state.glimpse.is_some() { area.height.saturating_sub(3) } else { area.height / 2 };
     let [above, _, bar] = Layout::vertical([height, 1, 1].map(Constraint::Length)).areas(area);
     if let Some(glimpse) = &state.glimpse {
@@ -125,11 +134,12 @@ fn status_line(scene: &Scene, area: Rect, screen: &mut Buffer) {
         .collect();
     doubts.sort_unstable();
     doubts.dedup();
-    let right = match (&scene.state.activity, &scene.state.pinned) {
+    let mut right = match (&scene.state.activity, &scene.state.pinned) {
         _ if !doubts.is_empty() => Line::from(doubts.join("; ").fg(WARNING).bold()),
         (None, Some(_)) => Line::from("pinned".fg(PINNED)),
         _ => Line::default(),
     };
+    right.spans.extend(scene.state.follow_sign().map(|sign| format!(" {sign}").fg(MUTED)));
     let area = area.inner(Margin::new(1, 0));
     let room = usize::from(area.width).saturating_sub(right.width() + 1);
     right.right_aligned().render(area, screen);
@@ -168,6 +178,9 @@ fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer)
             return Line::from(shorten(&printable(notice), area.width.into())).render(area, screen);
         }
         (_, Some(notice), ..) => Line::from(printable(notice)),
+        _ if !state.is_loading() && state.awaited().is_some() => Line::from(
+            shorten(&format!("Waiting: {}", state.awaited().unwrap_or_default()), room).fg(WARNING),
+        ),
         _ if state.is_loading() => fit_spans(
             cancellable.then_some(("Esc", "cancel")).into_iter().chain(bound("o")).map(hint),
             "  ",

@@ -5,6 +5,7 @@
 
 mod action;
 mod chrome;
+mod follow;
 mod job;
 mod keymap;
 mod logging;
@@ -47,6 +48,8 @@ enum Event {
     /// The first frame of data that is still being read.
     Glimpse(Box<scene::Glimpse>),
     Done(Job, Result<Outcome>),
+    /// From the watch on a followed input.
+    Watched(follow::News),
     Signal(i32),
 }
 
@@ -61,6 +64,9 @@ pub struct Ending {
 /// Runs the explorer until the user leaves. The terminal is restored however that happens.
 pub fn explore(settings: Settings) -> Result<Ending> {
     let theme = Theme::detect(&settings.view, |name| std::env::var(name).ok());
+    if settings.read.follow {
+        crate::source::Follower::check(&settings.read)?;
+    }
     let mut state = State::new(settings, theme)?;
     let (sender, events) = mpsc::channel();
     logging::install();
@@ -90,11 +96,15 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
             None => events.recv().ok(),
         };
         let mut changed = terminal.resume_at().is_none() && state.tick(Instant::now());
-        let mut arrived = false;
+        let (mut arrived, mut pressed) = (false, changed);
         for event in first.into_iter().chain(events.try_iter().take(256)) {
             changed = true;
             match event {
-                Event::Key(key) => state.press(key),
+                Event::Key(key) => {
+                    pressed = true;
+                    state.press(key);
+                }
+                Event::Watched(news) => state.hear(news),
                 Event::Repaint => terminal.forget(),
                 Event::Glimpse(glimpse) => state.glimpse = Some(*glimpse),
                 Event::Done(job, outcome) => {
@@ -117,8 +127,9 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
         let started = worker.run(job);
         let now = Instant::now();
         if changed || started {
-            draw_at =
-                soonest(draw_at, Some(if started && fitting && !arrived { now + PATIENCE } else { now }));
+            // New frames void the probe and the sweep, which would blink if drawn before they are back.
+            let waits = (fitting && !arrived) || (state.settings.read.follow && !pressed);
+            draw_at = soonest(draw_at, Some(if started && waits { now + PATIENCE } else { now }));
         }
         if draw_at.is_some_and(|at| at <= now) {
             let mut screen = Buffer::empty(terminal.area());

@@ -4,6 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::follow::{self, Follow};
 use super::job::{Job, Outcome, Same};
 use super::popups::{self, Popup};
 use super::scene::{Glimpse, Scene};
@@ -51,6 +52,7 @@ pub struct State {
     pub seeking_best: bool,
     /// The export that is under way.
     pub export: Option<crate::export::Request>,
+    pub follow: Follow,
     /// The latest outcome of each kind of job; `None` if it failed.
     results: Vec<(Job, Option<Outcome>)>,
 
@@ -104,6 +106,7 @@ impl State {
             delays_held: false,
             seeking_best: false,
             export: None,
+            follow: Follow::default(),
             results: Vec::new(),
             theme,
             views: [0; TABS.len()],
@@ -151,7 +154,11 @@ impl State {
     /// The settings that restore what is on the screen.
     pub fn replay(&self) -> Settings {
         let shown = self.analysis.as_ref().map_or(&self.settings, |analysis| &analysis.settings);
-        Settings { view: self.settings.view.clone(), ..shown.clone() }
+        let mut view = self.settings.view.clone();
+        if shown.read.follow && self.analysis.as_deref().map(follow::newest) == Some(view.frame) {
+            view.frame = 0;
+        }
+        Settings { view, ..shown.clone() }
     }
 
     /// The most urgent work that is not done.
@@ -159,7 +166,7 @@ impl State {
         if let Some((request, analysis)) = self.export.clone().zip(self.analysis.clone()) {
             return Some(Job::Export(Same(analysis), request));
         }
-        if !self.is_current() {
+        if !self.is_current() || self.follow.behind {
             let settings = Box::new(Settings { view: View::default(), ..self.settings.clone() });
             let waiting_for_a_choice =
                 self.analysis.is_none() && self.results.iter().any(|(_, outcome)| outcome.is_none());
@@ -186,6 +193,7 @@ impl State {
     }
 
     pub fn receive(&mut self, job: Job, outcome: Result<Outcome>) {
+        self.follow.behind &= !matches!(job, Job::Analyse { .. });
         match (&job, outcome) {
             (Job::Analyse { settings, .. }, _) if settings.read != self.settings.read => {}
             (_, Ok(Outcome::Analysis(analysis))) => self.adopt(analysis),
@@ -214,7 +222,13 @@ impl State {
 
     fn adopt(&mut self, analysis: Arc<Analysis>) {
         let earlier = self.analysis.replace(analysis.clone());
+        let followed = earlier.as_deref().filter(|earlier| earlier.settings.read == analysis.settings.read);
+        if analysis.settings.read.follow {
+            self.follow.refusal = None;
+            self.keep_up(followed, &analysis);
+        }
         if earlier.as_ref().is_none_or(|earlier| !Arc::ptr_eq(&earlier.dataset, &analysis.dataset)) {
+            let probe = self.surveys.first().map(|survey| survey.liveliest).filter(|_| followed.is_some());
             let previews = analysis
                 .dataset
                 .channels
@@ -222,8 +236,11 @@ impl State {
                 .enumerate()
                 .filter_map(|(i, channel)| Some((i, channel.preview.as_ref()?)));
             self.surveys = previews.map(|(channel, patch)| Survey::new(&analysis, channel, patch)).collect();
+            // The probe stays where it was while the same input gains frames.
+            self.surveys.iter_mut().zip(probe).for_each(|(survey, probe)| survey.liveliest = probe);
             (self.glimpse, self.pinned, self.results) = (None, None, Vec::new());
-        } else if let Some(earlier) = &earlier {
+        }
+        if let Some(earlier) = followed {
             self.follow_mode(earlier, &analysis);
         }
         let known =
@@ -267,6 +284,11 @@ impl State {
 
     /// Goes back to the settings that worked, and says why.
     fn refuse(&mut self, job: Job, error: Error) {
+        // Too few frames, or a hole among them, may be mended by the next to arrive.
+        if self.settings.read.follow && (self.analysis.is_none() || self.is_current()) {
+            self.follow.refusal = Some(error.to_string());
+            return self.results.extend(self.analysis.is_none().then_some((job, None)));
+        }
         let attempted = self.settings.clone();
         self.revert();
         if matches!(error, Error::AmbiguousVariable { .. }) {
@@ -282,6 +304,9 @@ impl State {
     /// Drops the settings that have no analysis yet.
     pub fn revert(&mut self) {
         (self.seeking_best, self.glimpse) = (false, None);
+        // The worker must turn back to the input that it was watching.
+        self.follow.behind |=
+            self.is_loading() && self.analysis.as_ref().is_some_and(|old| old.settings.read.follow);
         while self.analysis.is_some() && !self.is_current() {
             let earlier = self.history.pop().unwrap_or_else(|| self.replay());
             self.restore(earlier);

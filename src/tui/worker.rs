@@ -6,6 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Event;
+use super::follow::{News, Watch};
 use super::job::Job;
 use crate::analysis::Study;
 use crate::error::Error;
@@ -20,6 +21,8 @@ struct Slots {
     running: Option<(Job, Progress, Instant)>,
     /// Finished, but not yet seen by the interface, which therefore still asks for them.
     unread: Vec<Job>,
+    /// The latest look at a followed input, which only the end of the program cancels.
+    watching: Option<Progress>,
     stopped: bool,
 }
 
@@ -43,11 +46,31 @@ impl Worker {
 
     fn serve(&self, events: &Sender<Event>) {
         let (slots, changed) = &*self.0;
-        let mut study = Study::with_preview();
+        let (mut study, mut watch) = (Study::with_preview(), Watch::new());
         loop {
             let idle = |slots: &mut Slots| slots.pending.is_none() || slots.stopped;
-            let mut guard = changed.wait_while(lock(slots), idle).unwrap_or_else(PoisonError::into_inner);
-            let (Some(job), progress) = (guard.pending.take(), Progress::default()) else { continue };
+            let mut guard = lock(slots);
+            guard = if study.is_following() && !guard.stopped {
+                changed
+                    .wait_timeout_while(guard, watch.patience(), idle)
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .0
+            } else {
+                changed.wait_while(guard, idle).unwrap_or_else(PoisonError::into_inner)
+            };
+            let progress = Progress::default();
+            let Some(job) = guard.pending.take() else {
+                guard.watching = Some(progress.clone());
+                drop(guard);
+                // After a fault, a new study is asked for the frames as if they had just arrived.
+                let news = catch_unwind(AssertUnwindSafe(|| watch.look(&mut study, &progress)))
+                    .unwrap_or_else(|_| {
+                        study = Study::with_preview();
+                        vec![News::Frames]
+                    });
+                news.into_iter().for_each(|news| drop(events.send(Event::Watched(news))));
+                continue;
+            };
             guard.running = Some((job.clone(), progress.clone(), Instant::now()));
             drop(guard);
 
@@ -115,6 +138,7 @@ impl Worker {
         move || {
             let mut slots = lock(&worker.0.0);
             slots.stopped = true;
+            slots.watching.iter().for_each(Progress::cancel);
             slots.cancel();
         }
     }

@@ -42,7 +42,10 @@ pub fn write(job: &Job, reconstruction: bool) -> Result<()> {
     }
     write_positions(job)?;
     if model.components.iter().any(|component| component.eigenvalue.is_some()) {
-        write_exponentials(job)?;
+        list(job, "eigenvalues.npy", &eigenvalues(model))?;
+    }
+    if model.components.iter().any(|component| component.term(0).is_some()) {
+        write_amplitudes(job)?;
     }
     if let Some(operator) = &model.operator {
         write_matrix(job, "operator.npy", operator)?;
@@ -133,10 +136,8 @@ fn write_positions(job: &Job) -> Result<()> {
     named.try_for_each(|(name, positions)| positions.map_or(Ok(()), |positions| list(job, name, positions)))
 }
 
-fn write_exponentials(job: &Job) -> Result<()> {
+fn write_amplitudes(job: &Job) -> Result<()> {
     let (components, timeline) = (&job.fit.model().components, &job.analysis.timeline);
-    list(job, "eigenvalues.npy", &eigenvalues(job.fit.model()))?;
-
     let (mut amplitudes, mut anchors) = (Vec::new(), Vec::new());
     for (run, stretch) in timeline.runs.iter().enumerate() {
         for component in components {

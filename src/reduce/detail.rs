@@ -38,7 +38,7 @@ impl Reduced {
                 }
                 let points = super::Canvas::new(&self.reader.layout().geometry).covering(region);
                 progress.begin("Reading for the figures", points.len());
-                self.reader.each(points, progress, |block| {
+                self.spanning().each(points, progress, |block| {
                     sums.add(&block, Some(&weights));
                     Ok(())
                 })?;

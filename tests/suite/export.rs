@@ -1,4 +1,5 @@
 //! `dmdx fit --out` and `dmdx completions`, on the real program.
+#![cfg(test)]
 
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;

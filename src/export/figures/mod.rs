@@ -89,9 +89,7 @@ pub fn write_color(top: &Job, jobs: &[Job]) -> Result<()> {
         planes.extend(channels.into_iter().map(|channel| Variable::new(job, time, channel)));
     }
     match <[Variable; 3]>::try_from(planes) {
-        Ok(planes)
-            if (layout.color.is_some() || planes[0].name() == "hue") && planes[0].canvas.is_picture() =>
-        {
+        Ok(planes) if layout.is_color() && planes[0].canvas.is_picture() => {
             let (still, animation) = color::comparison(&planes)?;
             top.write("comparison.gif", |file| file.write(&animation))?;
             save(top, vec![("comparison".into(), Some(still))])

@@ -124,3 +124,8 @@ fn separate_columns_get_a_folder_each_and_their_names_stay_text() {
     );
     assert!(read("b/modes.csv").ends_with(",'=<i>\n"));
 }
+
+#[test]
+fn a_method_with_a_basis_of_its_own_exports_like_any_other() {
+    round_trip(wave, "method=tensor", 40);
+}

@@ -16,6 +16,8 @@ mod render;
 mod report;
 mod settings;
 mod source;
+#[cfg(test)]
+mod testing;
 mod text;
 mod tui;
 

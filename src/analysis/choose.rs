@@ -123,6 +123,24 @@ pub fn needs_delays(subject: &dyn Subject, rank: usize, progress: &Progress) -> 
     Ok(rank > suggested && rank > trial(subject, 1, progress)?.choice.rank)
 }
 
+/// Whether a share of the energy asks for less than the data offers without delays.
+pub fn leaves_some_out(subject: &dyn Subject, share: f64, progress: &Progress) -> Result<bool> {
+    let rank = subject.singular_values(1, progress)?.rank_for(share);
+    needs_delays(subject, rank + 1, progress).map(|needs| !needs)
+}
+
+/// The automatic delays for a given rank, with their reason: those of the automatic rank, unless
+/// they make this fit worse.
+pub fn delays_at(subject: &dyn Subject, rank: usize, progress: &Progress) -> Result<(usize, String)> {
+    let Choice { delays, why_delays, .. } = both(subject, progress)?;
+    let error = |delays| -> Result<f64> {
+        let rank = rank.min(subject.singular_values(delays, progress)?.numerical_rank);
+        Ok(subject.fit(&EXACT, &Recipe { rank, delays, ..Recipe::default() }, progress)?.errors.relative)
+    };
+    let worse = delays > 1 && error(delays)? >= error(1)?;
+    Ok(if worse { (1, "they did not improve the fit at this rank".into()) } else { (delays, why_delays) })
+}
+
 /// The automatic rank and delays.
 pub fn both(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
     if let Some(choice) = subject.choice().get() {
@@ -142,7 +160,10 @@ fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
     let allowed = |d: &usize| {
         *d <= frames / 3 && (*d <= 4 || directions >= frames / 2 || directions * d <= LARGEST_WIDE_STACK)
     };
-    let candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
+    let mut candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
+    // In a short record, the last power of two may fall well short of a period.
+    let longest = frames / 3;
+    candidates.extend(Some(longest).filter(|d| allowed(d) && 4 * d > 5 * candidates.last().unwrap_or(&1)));
 
     let (mut best, mut only_noise) = (plain.clone(), plain.choice.only_noise);
     for &delays in &candidates {

@@ -93,12 +93,14 @@ impl Resolved {
             (Some(delays), _) => delays,
             (None, _) if !method.automatic_delays || timeline.uneven.is_some() => 1,
             (None, Rank::Fixed(rank)) if !choose::needs_delays(subject, rank, progress)? => 1,
+            (None, Rank::Energy(share)) if choose::leaves_some_out(subject, share / 100.0, progress)? => 1,
             (None, _) => {
-                let choice = choose::both(subject, progress)?;
-                let chosen =
-                    if choice.delays == 1 { "no delays".into() } else { counted(choice.delays, "delay") };
-                choices.push((chosen, choice.why_delays));
-                choice.delays
+                let (delays, why) = match asked {
+                    Rank::Fixed(rank) => choose::delays_at(subject, rank, progress)?,
+                    _ => choose::both(subject, progress).map(|choice| (choice.delays, choice.why_delays))?,
+                };
+                choices.push((if delays == 1 { "no delays".into() } else { counted(delays, "delay") }, why));
+                delays
             }
         };
         let mut singular_values = subject.singular_values(delays, progress)?;

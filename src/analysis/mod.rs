@@ -13,6 +13,8 @@ mod portrait;
 mod spectrum;
 mod study;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use std::sync::Arc;

@@ -104,7 +104,7 @@ pub fn eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<C64>, CMatrix)> {
     for mut vector in vectors.column_iter_mut() {
         // Back-substitution for a repeated eigenvalue gives entries whose squares overflow.
         let largest = vector.iter().map(|z| z.l1_norm()).fold(f64::MIN_POSITIVE, f64::max);
-        vector.unscale_mut(largest);
+        vector *= C64::from(1.0 / largest);
         vector.normalize_mut();
     }
     Ok((values.iter().map(|value| value * scale).collect(), vectors))

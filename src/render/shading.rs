@@ -74,6 +74,19 @@ impl Shading {
         }
     }
 
+    /// The same, but a mode that is mostly one offset, as the mean of a recording is, would show as
+    /// a single colour. It gets its own range.
+    pub fn of_mode(part: Part, raster: &super::Raster, limits: Limits) -> Self {
+        let [low, high] = range(
+            raster.visible().map(|value| if value.im == 0.0 { value.re } else { 0.0 * value.re }),
+            limits,
+        );
+        if matches!(part, Part::Real | Part::Magnitude) && low > 0.25 * high && low > 0.0 {
+            return Self { part, map: Colormap::Viridis, low, high };
+        }
+        Self::about_zero(part, raster.visible(), limits)
+    }
+
     /// Where a value lies between the limits; NaN if it is missing.
     pub fn fraction(&self, value: C64) -> f64 {
         let value = self.part.of(value);

@@ -148,7 +148,10 @@ fn status_line(scene: &Scene, area: Rect, screen: &mut Buffer) {
 
 fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer) {
     let hint = |(key, what): (&str, &str)| {
-        vec![Span::from(key.replace(' ', "")).fg(ACCENT).bold(), Span::from(format!(" {what}"))]
+        vec![
+            Span::from(key.replace(' ', if key.is_ascii() { "/" } else { "" })).fg(ACCENT).bold(),
+            Span::from(format!(" {what}")),
+        ]
     };
     let bound = |label: &str| {
         bindings().find(|binding| binding.label == label).map(|binding| (binding.label, binding.hint))
@@ -158,7 +161,8 @@ fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer)
         return fit_spans(popup.hints().iter().copied().map(hint), "  ", area.width.into())
             .render(area, screen);
     }
-    let always = fit_spans(["?", "q"].into_iter().filter_map(bound).map(hint), "  ", area.width.into());
+    let always =
+        fit_spans([("s", "settings"), ("?", "help"), ("q", "quit")].map(hint), "  ", area.width.into());
     let room = usize::from(area.width).saturating_sub(always.width() + 2);
     let cancellable =
         scene.is_some() && (!state.is_current() || state.export.is_some() || state.seeking_best);
@@ -190,12 +194,11 @@ fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer)
             let applies = |label: &&str| match *label {
                 "c" => scene.channel_names().len() > 1,
                 "[ ]" => scene.canvas.depth > 1,
-                "Enter" | "C" => scene.table().is_none(),
+                "Enter" | "C R" => scene.table().is_none(),
                 "v" => state.tab().views.iter().filter(|view| (state.tab().offers)(scene, view)).count() > 1,
                 _ => true,
             };
-            let labels =
-                state.tab().hints.iter().chain(&["s", "m", "o", "e", "u", "i"]).copied().filter(applies);
+            let labels = state.tab().hints.iter().chain(&["m", "o", "e", "u", "i"]).copied().filter(applies);
             fit_spans(labels.filter_map(bound).map(hint), "  ", room)
         }
         (.., scene, steering) => {

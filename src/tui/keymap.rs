@@ -32,7 +32,7 @@ bindings! {
         "d D" "delays" ["d" Delays(1), "D" Delays(-1)] "More, fewer delays";
         "H F" "hold-out, forecast" ["H" Ask("holdout"), "F" Ask("forecast")] "Hold frames out; forecast";
         "m" "method" ["m" Method] "Method";
-        "s" "settings" ["s" Settings] "Settings: window, crop, dt…";
+        "s" "settings" ["s" Settings] "Settings: window, crop, palette…";
         "p" "pin" ["p" Pin] "Pin this fit, to compare";
         "u" "undo" ["u" Undo] "Undo a change of settings";
     }
@@ -45,28 +45,25 @@ bindings! {
     }
     "Time" {
         "← →" "frame" ["Left" Across(-1), "h" Across(-1), "Right" Across(1), "l" Across(1)] "Step a frame (also h l)";
-        "PgUp PgDn" "leap" ["PageUp" Leap(-1), "PageDown" Leap(1)] "Step a tenth of the record";
-        "Home End" "ends" ["Home" Leap(-11), "End" Leap(11)] "First, last frame";
+        "Home End" "ends" ["Home" Leap(-11), "End" Leap(11), "PageUp" Leap(-1), "PageDown" Leap(1)] "Ends; PgUp, PgDn: a tenth";
         "Space" "play" ["Space" Play] "Play or pause";
     }
     "View" {
-        "1…6 Tab" "tabs" [
+        "1…6" "tabs" [
             "1" Tab(0), "2" Tab(1), "3" Tab(2), "4" Tab(3), "5" Tab(4), "6" Tab(5), "Tab" NextTab(1), "BackTab" NextTab(-1)
-        ] "Tabs; Shift-Tab goes back";
-        "v" "view" ["v" NextView] "This tab's next view";
+        ] "Tabs (also Tab, Shift-Tab)";
+        "v" "view" ["v" NextView] "Next view: phase, background…";
         "z Z" "zoom" ["z" Zoom(1), "Z" Zoom(-1)] "Zoom in, out";
         "Enter" "probe" ["Enter" Steer] "Arrows move the probe, or pan";
         "c" "channel" ["c" Channel] "Next channel";
         "[ ]" "slice" ["[" Slice(-1), "]" Slice(1)] "Slice of a 3-D grid";
-        "C" "colours" ["C" Cycle("colormap")] "Next colour map";
-        "R" "limits" ["R" Cycle("limits")] "Robust or full colour limits";
+        "C R" "colours" ["C" Cycle("colormap"), "R" Cycle("limits")] "Colour map; robust colour limits";
     }
     "Program" {
         "o" "open" ["o" Open] "Open a file or a sample";
         "e" "export" ["e" Export] "Export arrays and figures";
         "i" "details" ["i" Details] "Reasons, and replay command";
-        "L" "log" ["L" Log] "Log pane";
-        "?" "help" ["?" Help] "This help";
+        "? L" "help" ["?" Help, "L" Log] "This help; the log pane";
         "Esc" "back" ["Esc" Back] "Close, or cancel the work";
         "Ctrl-Z" "suspend" ["Ctrl-z" Suspend] "Suspend; fg resumes";
         "q" "quit" ["q" Quit, "Ctrl-c" Quit] "Quit (also Ctrl-C)";

@@ -46,7 +46,7 @@ impl Worker {
 
     fn serve(&self, events: &Sender<Event>) {
         let (slots, changed) = &*self.0;
-        let (mut study, mut watch) = (Study::with_preview(), Watch::new());
+        let (mut study, mut watch) = (Study::default().with_preview(), Watch::new());
         loop {
             let idle = |slots: &mut Slots| slots.pending.is_none() || slots.stopped;
             let mut guard = lock(slots);
@@ -65,7 +65,7 @@ impl Worker {
                 // After a fault, a new study is asked for the frames as if they had just arrived.
                 let news = catch_unwind(AssertUnwindSafe(|| watch.look(&mut study, &progress)))
                     .unwrap_or_else(|_| {
-                        study = Study::with_preview();
+                        study = Study::default().with_preview();
                         vec![News::Frames]
                     });
                 news.into_iter().for_each(|news| drop(events.send(Event::Watched(news))));
@@ -77,7 +77,7 @@ impl Worker {
             let show = |glimpse| drop(events.send(Event::Glimpse(Box::new(glimpse))));
             let outcome = catch_unwind(AssertUnwindSafe(|| job.run(&mut study, &progress, show)))
                 .unwrap_or_else(|_| {
-                    study = Study::with_preview();
+                    study = Study::default().with_preview();
                     Err(Error::invalid("dmdx has a fault here; the log (L) says where"))
                 });
             let mut guard = lock(slots);

@@ -58,7 +58,7 @@ struct Watch {
 
 impl Watch {
     fn new(path: &Path, options: &str) -> Self {
-        Self { study: Study::with_preview(), settings: settings(path, &format!("follow=on {options}")) }
+        Self { study: Study::default().with_preview(), settings: settings(path, &format!("follow=on {options}")) }
     }
 
     fn poll(&mut self) -> bool {
@@ -78,7 +78,7 @@ impl Watch {
     #[track_caller]
     fn matches(&mut self, finished: &Path, options: &str) {
         let (followed, progress) = (self.look().unwrap(), Progress::default());
-        let batch = Study::with_preview().analyse(&settings(finished, options), &progress).unwrap();
+        let batch = Study::default().with_preview().analyse(&settings(finished, options), &progress).unwrap();
         let summary = |analysis: &Analysis| {
             let (fit, dataset, channel) =
                 (&analysis.fits[0], &analysis.dataset, &analysis.dataset.channels[0]);

@@ -3,6 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
 use super::{Request, noise, plate};
 use crate::colormap::Colormap;
 use crate::error::Result;
@@ -15,17 +18,28 @@ pub fn open(request: &Request) -> Result<Arc<dyn Source>> {
     let clean = plate::temperature(request)?;
     let limits = noise::limits(&*clean, request.progress)?;
     // The noise is the sensor's, so it comes before the colours.
-    Ok(picture(noise::add(clean, plate::SENSOR_NOISE, request)?, limits, channels))
+    Ok(picture(
+        noise::add(clean, plate::SENSOR_NOISE, request)?,
+        limits,
+        channels,
+        request.read.seed.unwrap_or(0),
+    ))
 }
 
-fn picture(temperature: Arc<dyn Source>, limits: (f64, f64), channels: Vec<usize>) -> Arc<dyn Source> {
+fn picture(
+    temperature: Arc<dyn Source>,
+    limits: (f64, f64),
+    channels: Vec<usize>,
+    seed: u64,
+) -> Arc<dyn Source> {
     let layout = Layout {
         format: format!("{}, in jet", temperature.layout().format),
         variables: channels.iter().map(|channel| Variable::real(CHANNELS[*channel])).collect(),
         color: (channels == [0, 1, 2]).then_some(255.0),
         ..temperature.layout().clone()
     };
-    Arc::new(Picture { temperature, layout, limits, channels })
+    let grain = temperature.clean().map(|_| seed);
+    Arc::new(Picture { temperature, layout, limits, channels, grain })
 }
 
 struct Picture {
@@ -34,6 +48,9 @@ struct Picture {
     limits: (f64, f64),
     /// The colour channel of each variable.
     channels: Vec<usize>,
+    /// The seed of a noisy picture's grain, which flips the last bit of red here and there, as a recording
+    /// does. Without it, red would be exactly zero in most frames.
+    grain: Option<u64>,
 }
 
 impl Source for Picture {
@@ -48,16 +65,22 @@ impl Source for Picture {
         frames: Range<usize>,
         out: &mut [f64],
     ) -> Result<()> {
-        self.temperature.read(0, points, frames, out)?;
+        self.temperature.read(0, points.clone(), frames.clone(), out)?;
         let (low, high) = self.limits;
-        for value in out {
-            *value = Colormap::Jet.rgb((*value - low) / (high - low))[self.channels[variable]].into();
+        let channel = self.channels[variable];
+        let places = frames
+            .flat_map(|frame| points.clone().map(move |point| (frame << 32 | point) as u64));
+        for (value, place) in out.iter_mut().zip(places) {
+            let flip = self.grain.filter(|_| channel == 0).is_some_and(|seed| {
+                SplitMix64::seed_from_u64(place ^ seed.reverse_bits()).random_ratio(1, 8)
+            });
+            *value = (Colormap::Jet.rgb((*value - low) / (high - low))[channel] ^ u8::from(flip)).into();
         }
         Ok(())
     }
 
     fn clean(&self) -> Option<Arc<dyn Source>> {
-        Some(picture(self.temperature.clean()?, self.limits, self.channels.clone()))
+        Some(picture(self.temperature.clean()?, self.limits, self.channels.clone(), 0))
     }
 }
 

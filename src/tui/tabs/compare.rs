@@ -24,8 +24,8 @@ pub const TAB: Tab = Tab {
         let difference = scene.difference_job().filter(|_| scene.state.view() == "difference");
         [scene.frame_job(), scene.probe_job(), scene.patch_job(), difference].into_iter().flatten().collect()
     },
-    hints: &["+ -", "Space", "← →", "v", "c", "[ ]", "p", "Enter", "z Z", "H F"],
     views: &["difference", "background", "clean", "phase"],
+    hints: &["+ -", "Space", "v", "p", "c", "← →", "[ ]", "Enter", "z Z", "H F"],
     offers: |scene, view| match view {
         "background" => scene.table().is_none(),
         "clean" => scene.table().is_none() && scene.fit.clean.is_some(),

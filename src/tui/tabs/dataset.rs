@@ -3,7 +3,7 @@
 use ratatui::prelude::*;
 
 use super::Tab;
-use crate::render::Image;
+use crate::render::{Image, Part};
 use crate::report::{describe_frames, describe_geometry};
 use crate::text::{number, printable};
 use crate::tui::scene::Scene;
@@ -13,7 +13,7 @@ use crate::tui::widgets::{self, field, history, layout};
 
 pub const TAB: Tab = Tab {
     needs: |scene| [scene.frame_job(), scene.probe_job(), scene.patch_job()].into_iter().flatten().collect(),
-    hints: &["1…6 Tab", "Space", "← →", "c", "[ ]", "Enter", "z Z", "s", "o", "C"],
+    hints: &["1…6", "Space", "c", "[ ]", "Enter", "z Z", "← →", "C R"],
     ..Tab::new("Dataset", draw)
 };
 
@@ -21,12 +21,14 @@ pub const TAB: Tab = Tab {
 pub fn facts(scene: &Scene) -> Vec<(&'static str, String)> {
     let (analysis, layout) = (scene.analysis, scene.analysis.layout());
     let [low, high] = analysis.dataset.channels[scene.channel].range.map(|limit| number(limit, 4));
-    let unit = layout.variables[scene.channel].unit.as_deref().unwrap_or("");
+    let variable = &layout.variables[scene.channel];
+    let unit = variable.unit.as_deref().unwrap_or("").to_owned()
+        + if variable.complex { " in each part" } else { "" };
     let mut facts = vec![
         ("source", layout.format.clone()),
         ("shape", describe_geometry(&layout.geometry)),
         ("time", describe_frames(analysis)),
-        ("range", format!("{low} to {high} {unit}")),
+        ("range", format!("{low} to {high} {}", unit.trim())),
     ];
     facts.extend(analysis.warnings().into_iter().map(|warning| ("warning", warning)));
     facts.extend(
@@ -65,8 +67,12 @@ fn facts_and(scene: &Scene, area: Rect, screen: &mut Buffer, plot: impl FnOnce(R
 
 fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let area = area.inner(Margin::new(1, 0));
-    let mut title =
-        Line::from(if scene.in_color { "colour".into() } else { printable(scene.variable_name()) }.bold());
+    let name = match scene.shading().part {
+        _ if scene.in_color => "colour".into(),
+        Part::Magnitude => format!("|{}|", printable(scene.variable_name())),
+        _ => printable(scene.variable_name()),
+    };
+    let mut title = Line::from(name.bold());
     title.spans.extend(
         (scene.canvas.depth > 1)
             .then(|| format!(" · slice {} of {}", scene.region.slice, scene.canvas.depth).into()),

@@ -22,7 +22,8 @@ pub const TAB: Tab = Tab {
 };
 
 fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
-    let (table_width, table_height) = table::size(scene);
+    let (area, (table_width, table_height)) =
+        (Rect { x: area.x + 1, ..area }.intersection(area), table::size(scene));
     let square = 2 * area.height.saturating_sub(4) + GUTTER;
     let (plot, side) =
         layout::left(area, square.min(area.width.saturating_sub(table_width + 2)).max(area.width * 2 / 5));
@@ -45,12 +46,11 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let Some(mode) = scene.selected() else { return };
     let under_table = under_table.inner(Margin::new(1, 0));
     let (shape, course) = match under_table.height {
+        0 if under_plot.height < 8 => (Rect::ZERO, under_plot),
         0 => (under_plot, Rect::ZERO),
         _ if under_plot.height >= 5 => (under_table, under_plot),
         _ => {
-            let (width, height) =
-                layout::picture_size(field::aspect(scene), under_table.width, under_table.height);
-            let needed = height + heatmap::frame(width);
+            let needed = field::height(scene, under_table);
             layout::top(
                 under_table,
                 if under_table.height >= needed + 5 { needed } else { under_table.height },
@@ -199,7 +199,7 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
             [" ● ".fg(CHANNELS[fit % CHANNELS.len()]), analysis.fits()[fit].variables().join(", ").into()]
         };
         scene.fits().flat_map(entry).collect()
-    } else if theme.has_color() && !modes.is_empty() {
+    } else if theme.has_color() && scene.listed.len() > 1 {
         let room = usize::from(key.width).saturating_sub(14).min(32);
         let ramp = heatmap::labelled_ramp(&percent(strength.from), &percent(strength.to), theme, room, pixel);
         ["contribution ".fg(MUTED)].into_iter().chain(ramp).collect()

@@ -53,7 +53,7 @@ pub fn title(scene: &Scene, index: usize) -> Line<'static> {
         _ if mode.drift => " drift".into(),
         _ if (mode.frequency * duration).abs() > 1e-6 => match scene.clock.frequency_unit().as_str() {
             "1/day" | "1/year" | "1/h" | "1/min" => {
-                format!(" every {}", scene.clock.show_time(1.0 / mode.frequency.abs()))
+                format!(" period {}", scene.clock.show_time(1.0 / mode.frequency.abs()))
             }
             _ => format!(" {}", scene.clock.show_frequency(mode.frequency)),
         },
@@ -83,14 +83,25 @@ fn pictures(scene: &Scene, modes: &[usize]) -> Vec<Picture> {
     scene.pictures(scene.channel, &scale_columns(scene.shapes(modes), turn))
 }
 
-/// As many modes as stay large enough to read, a page at a time.
-fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
+/// Room for as many modes as stay large enough to read.
+fn tiling(scene: &Scene, area: Rect) -> layout::Tiling {
+    let count = scene.listed.len().min(24);
+    if scene.table().is_some() {
+        let (across, height) =
+            ((area.width / 36).clamp(1, count as u16), field::height(scene, area).min(area.height).max(1));
+        let down = (count as u16).div_ceil(across).min(area.height.saturating_sub(6) / height).max(1);
+        let (cells, rest) = layout::grid(area, (across, down), height);
+        return layout::Tiling { cells, rest, picture_width: 0 };
+    }
     let aspect = field::aspect(scene);
-    let arrange = |count: usize| layout::tile(area, aspect, count, heatmap::frame);
     let least = (f64::from(area.width) * 4.4 * aspect).sqrt().clamp(14.0, 72.0) as u16;
-    let page =
-        (1..=scene.listed.len().min(24)).rfind(|count| arrange(*count).picture_width >= least).unwrap_or(1);
-    let tiling = arrange(page);
+    let arrange = |count: usize| layout::tile(area, aspect, count, heatmap::frame);
+    arrange((1..=count).rfind(|count| arrange(*count).picture_width >= least).unwrap_or(1))
+}
+
+/// A page of modes, with the time course of the selected one where there is room.
+fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
+    let tiling = tiling(scene, area);
     let row = scene.listed.iter().position(|(index, _)| *index == selected).unwrap_or(0);
     let page = tiling.cells.len().min(scene.listed.len()).max(1);
     let first = (row / page * page).min(scene.listed.len() - page);

@@ -14,7 +14,7 @@ use crate::tui::widgets::{self, field, history, layout, placeholder};
 
 pub const TAB: Tab = Tab {
     needs: |scene| scene.patch_job().into_iter().chain([scene.sweep_job()]).collect(),
-    hints: &["+ -", "r", "a", "b", "c", "v", "d D", "H F"],
+    hints: &["+ -", "a", "b", "r", "c", "v", "d D", "H F"],
     views: &["values", "energy"],
     ..Tab::new("Singular values", draw)
 };
@@ -35,7 +35,7 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         );
     }
     summary(scene, side, screen);
-    let (errors, cosines) = layout::left(lower, lower.width * 11 / 20);
+    let (errors, cosines) = layout::left(lower, spectra.width.min(lower.width * 3 / 5));
     match scene.sweeps() {
         Some(sweeps) => {
             error_plot(scene, sweeps, errors, screen);
@@ -45,18 +45,16 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     }
 }
 
-/// A bar for each singular value, from a page of them that holds the last one kept.
+/// A bar for each singular value. Where there are too many, each bar stands for several.
 fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buffer) {
     let (spectrum, rank, energy) =
         (&fit.resolved.singular_values, fit.rank(), scene.state.view() == "energy");
     let room = usize::from(area.width.saturating_sub(GUTTER)).max(1);
     // Values that are only rounding need no more than a glance.
     let count = spectrum.values.len().min(spectrum.numerical_rank * 3 / 2 + 3).max(1);
-    let pitch = (room / count).clamp(1, 8);
-    let shown = count.min(room / pitch).max(1);
-    let first =
-        (rank + shown / 8).saturating_sub(shown).next_multiple_of(shown.div_ceil(2)).min(count - shown);
-    let x = Scale::counting(first as f64 + 0.5, first as f64 + 0.5 + room as f64 / pitch as f64);
+    let (pitch, stride) = ((room / count).max(1), count.min(rank + room / 8).div_ceil(room).max(1));
+    let shown = count.min(room * stride);
+    let x = Scale::counting(0.5, 0.5 + (room * stride) as f64 / pitch as f64);
 
     let value = |index: usize| {
         if energy {
@@ -68,7 +66,7 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     let threshold = spectrum.threshold.filter(|_| !energy);
     let y = match energy {
         true => Scale::linear((value(0) - 0.1 * (100.0 - value(0))).max(0.0), 100.0),
-        false => Scale::logarithmic((first..first + shown).map(value).chain(threshold), 17.0).padded(0.04),
+        false => Scale::logarithmic((0..shown).map(value).chain(threshold), 17.0).padded(0.04),
     };
     let name = if scene.analysis.fits().len() > 1 {
         format!(" · {}", printable(&fit.variables().join(", ")))
@@ -84,10 +82,10 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     let entries = [Some(("kept", color)), threshold.map(|_| ("noise", WARNING))];
     let chart = Chart { title, legend: legend(entries.into_iter().flatten()), x, y, x_label: "index".into() };
     let Some(plot) = chart.draw(area, screen) else { return };
-    let index_at = |column: usize| first + column * room / usize::from(plot.area.width) / pitch;
+    let index_at = |column: usize| column * room * stride / usize::from(plot.area.width) / pitch;
     let bar = |column: usize| {
         let (index, gap) = (index_at(column), pitch > 2 && index_at(column + 1) != index_at(column));
-        (index < first + shown && !gap).then(|| (value(index), if index < rank { color } else { MUTED }))
+        (index < shown && !gap).then(|| (value(index), if index < rank { color } else { MUTED }))
     };
     plot.bars(bar, screen);
     if !scene.state.theme.has_color() {
@@ -98,6 +96,12 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     }
     if let Some(threshold) = threshold {
         plot.horizontal(threshold, WARNING, screen);
+        // It would be lost among the bars that reach into its row.
+        let below = spectrum.above_noise().unwrap_or(0).max(rank)..shown;
+        let columns = (0..plot.area.width).filter(|column| below.contains(&index_at((*column).into())));
+        for cell in columns.filter_map(|column| Some((plot.area.x + column, plot.row(threshold)?))) {
+            screen[cell].set_char('╌').set_fg(WARNING);
+        }
     }
 }
 
@@ -141,7 +145,7 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
     } else if scene.canvas.is_picture() {
         let size =
             layout::picture_size(field::aspect(scene), picture.width, picture.height.saturating_sub(1));
-        let picture = layout::top(picture, size.1 + heatmap::frame(size.0)).0;
+        let picture = layout::top(picture, size.1 + heatmap::frame(picture.width)).0;
         Panel { title, image: scene.image(predicted), ..Panel::default() }.draw(
             scene.state.theme,
             field::aspect(scene),
@@ -238,7 +242,13 @@ fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) 
     );
     // A forecast that diverges would flatten all the rest.
     let values = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1.min(10.0));
-    draw_curves("Error", &curves, Scale::logarithmic(values, 17.0).padded(0.05), area, screen);
+    draw_curves(
+        if area.width < 44 { "Error" } else { "Relative error" },
+        &curves,
+        Scale::logarithmic(values, 17.0).padded(0.05),
+        area,
+        screen,
+    );
 }
 
 fn cosine_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) {

@@ -15,16 +15,22 @@ use crate::tui::theme::{DATA, MODEL, MUTED};
 
 /// The shape of the room that a field likes, as width over height.
 pub fn aspect(scene: &Scene) -> f64 {
+    if scene.canvas.is_picture() { scene.canvas.aspect(&scene.region) } else { 2.5 }
+}
+
+/// The rows that a field can use of an area.
+pub fn height(scene: &Scene, area: Rect) -> u16 {
     match scene.table() {
-        Some(names) => (12.0 / names.len() as f64).clamp(1.0, 3.0),
-        None if scene.canvas.is_picture() => scene.canvas.aspect(&scene.region),
-        None => 2.5,
+        Some(names) => names.len().min(area.height.into()) as u16 + 2,
+        None => {
+            layout::picture_size(aspect(scene), area.width, area.height).1 + super::heatmap::frame(area.width)
+        }
     }
 }
 
 /// The scales of the region along its columns and its rows, from left to right and bottom to top,
-/// and the name of the first.
-pub fn scales(scene: &Scene) -> (Scale, Scale, String) {
+/// each with its name.
+pub fn scales(scene: &Scene) -> [(Scale, String); 2] {
     let (region, (flip_rows, flip_columns)) = (&scene.region, scene.canvas.flips());
     let first = scene.canvas.position(region.rows.start, region.columns.start);
     let last = scene.canvas.position(region.rows.end - 1, region.columns.end - 1);
@@ -37,11 +43,10 @@ pub fn scales(scene: &Scene) -> (Scale, Scale, String) {
             Scale::linear(from - half, to + half)
         }
     };
-    (
-        scale(1, region.columns.len(), flip_columns),
-        scale(0, region.rows.len(), !flip_rows),
-        printable(first[1].0),
-    )
+    [
+        (scale(1, region.columns.len(), flip_columns), printable(first[1].0)),
+        (scale(0, region.rows.len(), !flip_rows), printable(first[0].0)),
+    ]
 }
 
 /// Where the probe lies in the region, as fractions from the top left.
@@ -68,7 +73,7 @@ pub fn draw(
     screen: &mut Buffer,
 ) {
     let raster = scene.raster(picture);
-    let shading = Shading::about_zero(part, raster.visible(), scene.view.limits);
+    let shading = Shading::of_mode(part, &raster, scene.view.limits);
     if scene.canvas.is_picture() {
         let panel = Panel {
             title,
@@ -96,7 +101,7 @@ pub fn profiles(
     area: Rect,
     screen: &mut Buffer,
 ) {
-    let (x, _, x_label) = scales(scene);
+    let [(x, x_label), _] = scales(scene);
     let chart = Chart { title, legend, x, y: Scale::linear(shading.low, shading.high).padded(0.03), x_label };
     let Some(plot) = chart.draw(area, screen) else { return };
     for (picture, color) in lines {
@@ -158,10 +163,11 @@ pub fn space_time(scene: &Scene, coordinates: &CMatrix) -> Raster {
 
 /// Draws a space–time image over the whole of an area, with the probe at the current frame.
 pub fn draw_space_time(scene: &Scene, title: Line, image: Image, area: Rect, screen: &mut Buffer) {
-    let ((time, name), (space, ..)) = (super::history::time_scale(scene), scales(scene));
+    let (time, [space, _]) = (super::history::time_scale(scene), scales(scene));
     let cross =
-        (time.fraction(super::history::time_of(scene, scene.position)).min(0.999), 1.0 - cross(scene).0);
-    let panel =
-        Panel { title, image: Some(image), axes: Some((time, space, name)), cross: Some(cross), absent: "" };
+        (time.0.fraction(super::history::time_of(scene, scene.position)).min(0.999), 1.0 - cross(scene).0);
+    // A narrow one shares the axes of the plots under it.
+    let axes = (area.width >= 44).then_some([time, space]);
+    let panel = Panel { title, image: Some(image), axes, cross: Some(cross), absent: "" };
     panel.draw(scene.state.theme, f64::NAN, area, screen);
 }

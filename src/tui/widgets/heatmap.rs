@@ -9,11 +9,11 @@ use crate::text::number;
 use crate::tui::theme::{MUTED, Theme};
 
 /// A panel this wide has its colour bar beside its title, and a narrower one below its picture.
-const ROOMY: u16 = 38;
+const ROOMY: u16 = 36;
 /// Columns and rows that the title and the axes add to a picture.
 pub const AXES_FRAME: (u16, u16) = (GUTTER, 2);
 
-/// The rows around a picture of this width that has no axes.
+/// The rows around a picture without axes, in a panel of this width.
 pub fn frame(width: u16) -> u16 {
     if width >= ROOMY { 1 } else { 2 }
 }
@@ -72,8 +72,8 @@ pub fn labelled_ramp(
 pub struct Panel<'a> {
     pub title: Line<'a>,
     pub image: Option<Image>,
-    /// The horizontal and the vertical scale, and the name of the first.
-    pub axes: Option<(Scale, Scale, String)>,
+    /// The horizontal and the vertical axis, each with its name.
+    pub axes: Option<[(Scale, String); 2]>,
     /// A mark, as fractions from the top left.
     pub cross: Option<(f64, f64)>,
     /// Shown in place of a missing image.
@@ -87,7 +87,7 @@ impl Panel<'_> {
             let (width, height) = (area.width.saturating_sub(frame.0), area.height.saturating_sub(frame.1));
             if aspect.is_nan() { (width, height) } else { picture_size(aspect, width, height) }
         };
-        let around = if self.axes.is_some() { AXES_FRAME } else { (0, frame(size((0, 1)).0)) };
+        let around = if self.axes.is_some() { AXES_FRAME } else { (0, frame(area.width)) };
         let (width, height) = size(around);
         if width == 0 || height == 0 {
             return Rect::ZERO;
@@ -95,11 +95,8 @@ impl Panel<'_> {
         let picture =
             Rect::new(area.x + around.0 + (area.width - around.0 - width) / 2, area.y + 1, width, height);
         // The title and the bar keep to the picture, unless that is too narrow for them.
-        let wide = (width + around.0).max(area.width.min(if around.1 == 1 || self.axes.is_some() {
-            ROOMY + 10
-        } else {
-            24
-        }));
+        let least = self.title.width() as u16 + if around == (0, 2) { 0 } else { around.0 + 20 };
+        let wide = (width + around.0).max(area.width.min(least));
         let bounds = Rect {
             x: (picture.x - around.0).min(area.right() - wide),
             width: wide,
@@ -108,7 +105,8 @@ impl Panel<'_> {
         };
 
         let below = self.axes.is_none() && around.1 == 2;
-        let room = usize::from(if below { width.max(16).min(bounds.right() - picture.x) } else { wide });
+        let room =
+            usize::from(if below { width.max(16).min(bounds.right() - picture.x) } else { wide - around.0 });
         let bar_room = if below { room } else { room.saturating_sub(self.title.width() + 2).clamp(16, 36) };
         let bar = match &self.image {
             Some(Image::Scalar(_, shading)) => color_bar(shading, theme, bar_room),
@@ -118,7 +116,11 @@ impl Panel<'_> {
             heading(self.title, Line::default(), bounds, screen);
             bar.centered().render(Rect::new(picture.x, picture.bottom(), room as u16, 1), screen);
         } else {
-            let title = Rect { width: wide.saturating_sub(bar.width() as u16 + 1), ..bounds };
+            let title = Rect {
+                x: bounds.x + around.0,
+                width: wide.saturating_sub(around.0 + bar.width() as u16 + 1),
+                ..bounds
+            };
             bar.right_aligned().render(top(bounds, 1).0, screen);
             heading(self.title, Line::default(), title, screen);
         }
@@ -133,8 +135,13 @@ impl Panel<'_> {
             fit_aspect(aspect, width.into(), 2 * usize::from(height)).1
         };
         paint(image, theme, picture, pixel_rows, screen);
-        if let Some((x, y, name)) = self.axes {
-            Plot { area: picture, x, y }.axes(&name, bounds, screen);
+        if let Some([(x, x_name), (y, y_name)]) = self.axes {
+            Plot { area: picture, x, y }.axes(&x_name, bounds, screen);
+            let corner = Rect { width: GUTTER - 1, height: 1, ..bounds };
+            Line::from(super::shorten(&y_name, corner.width.into()))
+                .fg(MUTED)
+                .right_aligned()
+                .render(corner, screen);
         }
         if let Some((x, y)) = self.cross.filter(|(x, y)| (0.0..1.0).contains(x) && (0.0..1.0).contains(y)) {
             let cell = &mut screen[(

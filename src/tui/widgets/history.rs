@@ -71,7 +71,7 @@ fn rules(scene: &Scene, plot: &Plot, screen: &mut Buffer) {
     }
 }
 
-/// The scale is that of the first series. The others may widen it, but a diverging one is cut off.
+/// Recorded data sets the scale. A model may widen it, but one that diverges is cut off.
 fn draw(
     scene: &Scene,
     title: Line,
@@ -81,7 +81,9 @@ fn draw(
     screen: &mut Buffer,
 ) -> Option<Plot> {
     let ((x, x_label), positions) = (time_scale(scene), scene.positions(SAMPLES));
-    let own = Scale::covering(series.first()?.2.iter().map(|value| part.of(*value))).padded(0.5);
+    let recorded = series.first()?.1 == DATA;
+    let leading = series.iter().take(if recorded { 1 } else { series.len() }).flat_map(|(.., values)| values);
+    let own = Scale::covering(leading.map(|value| part.of(*value))).padded(0.5);
     let values = series.iter().flat_map(|(.., values)| values).map(|value| part.of(*value));
     let y = Scale::covering(
         values.map(|value| if value.is_nan() { value } else { value.max(own.from).min(own.to) }),
@@ -99,7 +101,7 @@ fn draw(
         for run in points.chunk_by(|a, b| a.0 == b.0) {
             let points = run.iter().map(|(_, point)| *point);
             // Without colours, dots tell the data from the model.
-            let dotted = index == 0 && series.len() > 1 && !scene.state.theme.has_color();
+            let dotted = index == 0 && recorded && series.len() > 1 && !scene.state.theme.has_color();
             if dotted { plot.dots(points, *color, screen) } else { plot.line(points, *color, screen) }
         }
     }
@@ -188,7 +190,7 @@ pub fn course(scene: &Scene, mode: usize, area: Rect, screen: &mut Buffer) {
         .collect();
     let mut series = vec![("real part", MODEL, values.clone())];
     if values.iter().any(|value| value.im.abs() > 1e-9 * value.re.abs()) {
-        series.push(("envelope", MUTED, values.iter().map(|value| C64::from(value.norm())).collect()));
+        series.insert(0, ("envelope", MUTED, values.iter().map(|value| C64::from(value.norm())).collect()));
     }
     draw(scene, "Time course".bold().into(), Part::Real, &series, area, screen);
 }

@@ -58,7 +58,8 @@ pub struct Tiling {
     pub picture_width: u16,
 }
 
-/// The grid that makes `count` pictures largest. `frame` gives the rows around a picture of a width.
+/// The grid that makes `count` pictures largest. `frame` gives the rows around a picture in a cell of
+/// a width.
 pub fn tile(area: Rect, aspect: f64, count: usize, frame: impl Fn(u16) -> u16) -> Tiling {
     let arrange = |across: u16| {
         let (down, width) = ((count as u16).div_ceil(across), (area.width + 1) / across);

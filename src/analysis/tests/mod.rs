@@ -1,0 +1,6 @@
+//! Whole analyses of simulated data whose answer is known.
+
+mod defaults;
+mod dense;
+mod samples;
+mod settings;

@@ -5,7 +5,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors::Thin};
 use faer::linalg::{cholesky::llt, triangular_solve};
-use faer::{Conj, Par};
+use faer::{Auto, Conj, Par};
 use nalgebra::DMatrix;
 
 use super::{C64, CMatrix, Scalar, View, mul, parallelism, scale_columns, writable};
@@ -18,8 +18,8 @@ pub struct Svd<T> {
     pub v: DMatrix<T>,
 }
 
-fn diverged<E>(what: &str) -> impl Fn(E) -> Error {
-    move |_| Error::invalid(format!("the {what} did not converge"))
+fn diverged(what: &str) -> Error {
+    Error::invalid(format!("the {what} did not converge"))
 }
 
 /// A copy scaled by a power of two to entries near 1, and that scale. The iterations below lose
@@ -41,26 +41,40 @@ fn iteration_threads(rows: usize, columns: usize) -> Par {
     parallelism(rows * columns * rows.min(columns) / 4)
 }
 
+/// Whether A V = U diag(values), with U and V orthonormal, judged on one fixed combination of the
+/// columns. A has entries near 1.
+///
+/// faer's divide and conquer returns NaN or worse for some matrices with close or tiny values, and
+/// reports success. So each result is checked, and a bad one is done again by plain QR iteration.
+fn holds<T: Scalar>(a: &DMatrix<T>, u: &DMatrix<T>, values: &[T], v: &DMatrix<T>) -> bool {
+    let x = DMatrix::from_fn(values.len(), 1, |j, _| T::from_real(1.5 + (j as f64).sin()));
+    let scaled = DMatrix::from_fn(values.len(), 1, |j, _| x[j] * values[j]);
+    let tolerance = 2e-15 * (values.len() + 10) as f64 * x.norm();
+    let orthonormal = |q: &DMatrix<T>| (mul(View::of(q).adjoint(), &mul(q, &x)) - &x).norm() <= 100.0 * tolerance;
+    let largest = values.iter().map(|value| value.modulus()).fold(0.0, f64::max);
+    (mul(a, &mul(v, &x)) - mul(u, &scaled)).norm() <= tolerance * largest && orthonormal(u) && orthonormal(v)
+}
+
+/// The sizes from which divide and conquer is used: faer's usual one, and then never.
+const ATTEMPTS: [usize; 2] = [128, usize::MAX];
+
 pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
     let (a, scale) = balanced(a.into())?;
     let (m, n) = a.shape();
-    if a.is_empty() {
-        return Ok(Svd { u: DMatrix::zeros(m, 0), sigma: Vec::new(), v: DMatrix::zeros(n, 0) });
-    }
     let (k, threads) = (m.min(n), iteration_threads(m, n));
     let (mut u, mut v, mut sigma) = (DMatrix::zeros(m, k), DMatrix::zeros(n, k), vec![T::zero(); k]);
-    let mut scratch =
-        MemBuffer::new(faer_svd::svd_scratch::<T>(m, n, Thin, Thin, threads, Default::default()));
-    faer_svd::svd(
-        View::of(&a).values,
-        DiagMut::from_slice_mut(&mut sigma),
-        Some(writable(&mut u)),
-        Some(writable(&mut v)),
-        threads,
-        MemStack::new(&mut scratch),
-        Default::default(),
-    )
-    .map_err(diverged("singular value decomposition"))?;
+    let attempt = |recursion_threshold| {
+        // faer would begin an oblong matrix with its QR, which erases the smallest singular values.
+        let params = faer_svd::SvdParams { recursion_threshold, qr_ratio_threshold: f64::INFINITY, ..Auto::<T>::auto() };
+        let mut scratch = MemBuffer::new(faer_svd::svd_scratch::<T>(m, n, Thin, Thin, threads, params.into()));
+        let (values, stack) = (DiagMut::from_slice_mut(&mut sigma), MemStack::new(&mut scratch));
+        let vectors = (Some(writable(&mut u)), Some(writable(&mut v)));
+        let outcome = faer_svd::svd(View::of(&a).values, values, vectors.0, vectors.1, threads, stack, params.into());
+        outcome.is_ok() && holds(&a, &u, &sigma, &v)
+    };
+    if !a.is_empty() && !ATTEMPTS.into_iter().any(attempt) {
+        return Err(diverged("singular value decomposition"));
+    }
     Ok(Svd { u, sigma: sigma.iter().map(|s| s.real() * scale).collect(), v })
 }
 
@@ -73,19 +87,19 @@ pub fn least_squares<T: Scalar>(a: &DMatrix<T>, b: &DMatrix<T>, cutoff: f64) -> 
 
 /// The eigenvalues, falling, and eigenvectors of a Hermitian matrix, from its lower triangle.
 pub fn hermitian_eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<f64>, DMatrix<T>)> {
-    let (a, scale) = balanced(View::of(a))?;
+    let (a, scale) = balanced(View::of(&super::product::mirrored(a.clone())))?;
     let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
     let (mut values, mut vectors) = (vec![T::zero(); n], DMatrix::zeros(n, n));
-    let needed = evd::self_adjoint_evd_scratch::<T>(n, ComputeEigenvectors::Yes, threads, Default::default());
-    evd::self_adjoint_evd(
-        View::of(&a).values,
-        DiagMut::from_slice_mut(&mut values),
-        Some(writable(&mut vectors)),
-        threads,
-        MemStack::new(&mut MemBuffer::new(needed)),
-        Default::default(),
-    )
-    .map_err(diverged("eigenvalue decomposition"))?;
+    let attempt = |recursion_threshold| {
+        let params = evd::SelfAdjointEvdParams { recursion_threshold, ..Auto::<T>::auto() };
+        let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(n, ComputeEigenvectors::Yes, threads, params.into()));
+        let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut scratch));
+        let outcome = evd::self_adjoint_evd(View::of(&a).values, diagonal, Some(writable(&mut vectors)), threads, stack, params.into());
+        outcome.is_ok() && holds(&a, &vectors, &values, &vectors)
+    };
+    if !ATTEMPTS.into_iter().any(attempt) {
+        return Err(diverged("eigenvalue decomposition"));
+    }
     (0..n / 2).for_each(|j| vectors.swap_columns(j, n - 1 - j));
     Ok((values.iter().rev().map(|value| value.real() * scale).collect(), vectors))
 }
@@ -100,7 +114,7 @@ pub fn eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<C64>, CMatrix)> {
         return Ok((Vec::new(), CMatrix::zeros(0, 0)));
     }
     let solved = if T::COMPLEX { complex_eigen(&a.map(T::to_c64)) } else { real_eigen(&a.map(T::real)) };
-    let (values, mut vectors) = solved.map_err(diverged("eigenvalue decomposition"))?;
+    let (values, mut vectors) = solved.map_err(|_| diverged("eigenvalue decomposition"))?;
     for mut vector in vectors.column_iter_mut() {
         // Back-substitution for a repeated eigenvalue gives entries whose squares overflow.
         let largest = vector.iter().map(|z| z.l1_norm()).fold(f64::MIN_POSITIVE, f64::max);

@@ -130,10 +130,16 @@ pub fn gram<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> DMatrix<T> {
     let a = a.into();
     let mut out = DMatrix::zeros(a.ncols(), a.ncols());
     add_lower_gram(&mut out, a);
-    for j in 0..out.ncols() {
-        (0..j).for_each(|i| out[(i, j)] = out[(j, i)].conjugate());
+    mirrored(out)
+}
+
+/// The Hermitian matrix with this lower triangle.
+pub(super) fn mirrored<T: Scalar>(mut matrix: DMatrix<T>) -> DMatrix<T> {
+    for j in 0..matrix.ncols() {
+        matrix[(j, j)] = T::from_real(matrix[(j, j)].real());
+        (0..j).for_each(|i| matrix[(i, j)] = matrix[(j, i)].conjugate());
     }
-    out
+    matrix
 }
 
 /// Adds the lower triangle of A* A to `sum`.

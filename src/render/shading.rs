@@ -122,7 +122,9 @@ impl Survey {
             || pictures.iter().flat_map(|picture| picture.values.iter().map(|value| part.of(*value)));
         let Picture { region, height, width, values: first } = &pictures[0];
         let variation = |cell: usize| {
-            pictures.iter().map(|picture| (picture.values[cell] - first[cell]).l1_norm()).sum::<f64>()
+            let values = || pictures.iter().map(|picture| picture.values[cell]);
+            let mean = values().sum::<C64>() / pictures.len() as f64;
+            values().map(|value| (value - mean).l1_norm()).sum::<f64>()
         };
         let cells = (0..first.len())
             .map(|cell| (cell, variation(cell)))

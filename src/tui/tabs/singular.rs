@@ -90,9 +90,11 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     plot.bars(bar, screen);
     if !scene.state.theme.has_color() {
         let dropped = plot.area.positions().filter(|cell| index_at((cell.x - plot.area.x).into()) >= rank);
-        dropped.for_each(|cell| {
-            drop(Some(&mut screen[cell]).filter(|cell| cell.symbol() != " ").map(|cell| cell.set_char('·')))
-        });
+        for cell in dropped {
+            if screen[cell].symbol() != " " {
+                screen[cell].set_char('·');
+            }
+        }
     }
     if let Some(threshold) = threshold {
         plot.horizontal(threshold, WARNING, screen);

@@ -63,20 +63,21 @@ pub struct Tiling {
 pub fn tile(area: Rect, aspect: f64, count: usize, frame: impl Fn(u16) -> u16) -> Tiling {
     let arrange = |across: u16| {
         let (down, width) = ((count as u16).div_ceil(across), (area.width + 1) / across);
-        let size = |frame: u16| {
-            picture_size(aspect, width.saturating_sub(1), (area.height / down).saturating_sub(frame))
-        };
-        let frame = frame(size(frame(width)).0);
-        (size(frame), across, down, frame)
+        let (width, frame) = (width.saturating_sub(1), frame(width.saturating_sub(1)));
+        (picture_size(aspect, width, (area.height / down).saturating_sub(frame)), across, down, frame)
     };
     let best = (1..=count.max(1) as u16)
         .filter(|_| count > 0)
         .map(arrange)
         .max_by_key(|(size, across, down, _)| (size.0, u16::MAX - across * down));
     let ((picture_width, height), across, down, frame) = best.unwrap_or(((0, 0), 1, 0, 0));
-    let (grid, rest) = top(area, down * (height + frame));
-    let row = |row: Rect| {
-        Layout::horizontal(vec![Constraint::Fill(1); across.into()]).spacing(1).split(row).to_vec()
-    };
-    Tiling { cells: rows(grid, down.into()).into_iter().flat_map(row).collect(), rest, picture_width }
+    let (cells, rest) = grid(area, (across, down), height + frame);
+    Tiling { cells, rest, picture_width }
+}
+
+/// Equal cells of a height, row by row, and the area that is left below them.
+pub fn grid(area: Rect, (across, down): (u16, u16), height: u16) -> (Vec<Rect>, Rect) {
+    let pitch = (area.width + 1) / across.max(1);
+    let cell = |i: u16| Rect::new(area.x + i % across * pitch, area.y + i / across * height, pitch.saturating_sub(1), height);
+    ((0..across * down).map(|i| cell(i).intersection(area)).collect(), top(area, down * height).1)
 }

@@ -1,1 +1,0 @@
-//! The explorer, driven by keys.

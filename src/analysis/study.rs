@@ -77,8 +77,8 @@ pub struct Study {
 }
 
 impl Study {
-    pub(crate) fn with_preview() -> Self {
-        Self { preview: true, ..Self::default() }
+    pub(crate) fn with_preview(self) -> Self {
+        Self { preview: true, ..self }
     }
 
     /// A study of a source that is not a file. The settings' inputs must stay as they are in `read`.

@@ -50,7 +50,8 @@ fn holds<T: Scalar>(a: &DMatrix<T>, u: &DMatrix<T>, values: &[T], v: &DMatrix<T>
     let x = DMatrix::from_fn(values.len(), 1, |j, _| T::from_real(1.5 + (j as f64).sin()));
     let scaled = DMatrix::from_fn(values.len(), 1, |j, _| x[j] * values[j]);
     let tolerance = 2e-15 * (values.len() + 10) as f64 * x.norm();
-    let orthonormal = |q: &DMatrix<T>| (mul(View::of(q).adjoint(), &mul(q, &x)) - &x).norm() <= 100.0 * tolerance;
+    let orthonormal =
+        |q: &DMatrix<T>| (mul(View::of(q).adjoint(), &mul(q, &x)) - &x).norm() <= 100.0 * tolerance;
     let largest = values.iter().map(|value| value.modulus()).fold(0.0, f64::max);
     (mul(a, &mul(v, &x)) - mul(u, &scaled)).norm() <= tolerance * largest && orthonormal(u) && orthonormal(v)
 }
@@ -65,11 +66,17 @@ pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
     let (mut u, mut v, mut sigma) = (DMatrix::zeros(m, k), DMatrix::zeros(n, k), vec![T::zero(); k]);
     let attempt = |recursion_threshold| {
         // faer would begin an oblong matrix with its QR, which erases the smallest singular values.
-        let params = faer_svd::SvdParams { recursion_threshold, qr_ratio_threshold: f64::INFINITY, ..Auto::<T>::auto() };
-        let mut scratch = MemBuffer::new(faer_svd::svd_scratch::<T>(m, n, Thin, Thin, threads, params.into()));
+        let params = faer_svd::SvdParams {
+            recursion_threshold,
+            qr_ratio_threshold: f64::INFINITY,
+            ..Auto::<T>::auto()
+        };
+        let mut scratch =
+            MemBuffer::new(faer_svd::svd_scratch::<T>(m, n, Thin, Thin, threads, params.into()));
         let (values, stack) = (DiagMut::from_slice_mut(&mut sigma), MemStack::new(&mut scratch));
         let vectors = (Some(writable(&mut u)), Some(writable(&mut v)));
-        let outcome = faer_svd::svd(View::of(&a).values, values, vectors.0, vectors.1, threads, stack, params.into());
+        let outcome =
+            faer_svd::svd(View::of(&a).values, values, vectors.0, vectors.1, threads, stack, params.into());
         outcome.is_ok() && holds(&a, &u, &sigma, &v)
     };
     if !a.is_empty() && !ATTEMPTS.into_iter().any(attempt) {
@@ -92,9 +99,21 @@ pub fn hermitian_eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<f64>, DMatrix<T
     let (mut values, mut vectors) = (vec![T::zero(); n], DMatrix::zeros(n, n));
     let attempt = |recursion_threshold| {
         let params = evd::SelfAdjointEvdParams { recursion_threshold, ..Auto::<T>::auto() };
-        let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(n, ComputeEigenvectors::Yes, threads, params.into()));
+        let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(
+            n,
+            ComputeEigenvectors::Yes,
+            threads,
+            params.into(),
+        ));
         let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut scratch));
-        let outcome = evd::self_adjoint_evd(View::of(&a).values, diagonal, Some(writable(&mut vectors)), threads, stack, params.into());
+        let outcome = evd::self_adjoint_evd(
+            View::of(&a).values,
+            diagonal,
+            Some(writable(&mut vectors)),
+            threads,
+            stack,
+            params.into(),
+        );
         outcome.is_ok() && holds(&a, &vectors, &values, &vectors)
     };
     if !ATTEMPTS.into_iter().any(attempt) {
@@ -113,8 +132,18 @@ pub fn eigen<T: Scalar>(a: &DMatrix<T>) -> Result<(Vec<C64>, CMatrix)> {
     if a.is_empty() {
         return Ok((Vec::new(), CMatrix::zeros(0, 0)));
     }
-    let solved = if T::COMPLEX { complex_eigen(&a.map(T::to_c64)) } else { real_eigen(&a.map(T::real)) };
-    let (values, mut vectors) = solved.map_err(|_| diverged("eigenvalue decomposition"))?;
+    // An exactly repeated eigenvalue can make the vectors NaN. A change within rounding splits it.
+    let attempt = |nudge: f64| {
+        let a = a.map_with_location(|i, j, value| {
+            value + T::from_real(nudge * ((3 * i + 7 * j + 1) as f64).sin())
+        });
+        let solved = if T::COMPLEX { complex_eigen(&a.map(T::to_c64)) } else { real_eigen(&a.map(T::real)) };
+        solved.ok().filter(|(values, vectors)| values.iter().chain(vectors).all(|z| z.is_finite()))
+    };
+    let (values, mut vectors) = [0.0, 1e-15, 1e-14]
+        .into_iter()
+        .find_map(attempt)
+        .ok_or_else(|| diverged("eigenvalue decomposition"))?;
     for mut vector in vectors.column_iter_mut() {
         // Back-substitution for a repeated eigenvalue gives entries whose squares overflow.
         let largest = vector.iter().map(|z| z.l1_norm()).fold(f64::MIN_POSITIVE, f64::max);

@@ -113,7 +113,7 @@ pub fn normal_equations<T: Scalar>(
 
 /// The factors that give each term unit norm, and P a unit diagonal.
 pub fn unit_scales(p: &CMatrix) -> CVector {
-    p.map_diagonal(|own| C64::from(if own.re > 0.0 { own.re.sqrt().recip() } else { 0.0 }))
+    p.map_diagonal(|own| C64::from(if own.re > 1e-250 { own.re.sqrt().recip() } else { 0.0 }))
 }
 
 /// b = Φ⁺ x₁ on the whole stacks. A centred fit matches the first change, and starts from x₁.

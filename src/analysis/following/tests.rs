@@ -58,7 +58,10 @@ struct Watch {
 
 impl Watch {
     fn new(path: &Path, options: &str) -> Self {
-        Self { study: Study::default().with_preview(), settings: settings(path, &format!("follow=on {options}")) }
+        Self {
+            study: Study::default().with_preview(),
+            settings: settings(path, &format!("follow=on {options}")),
+        }
     }
 
     fn poll(&mut self) -> bool {

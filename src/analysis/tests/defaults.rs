@@ -242,7 +242,8 @@ fn a_rank_by_energy_or_beyond_the_data_is_resolved() {
         (0..3).map(|i| sigma[i] * ((i + 1) as f64 * x).sin() * ((i + 1) as f64 * TAU * k / 100.0).cos()).sum()
     });
     assert_eq!(
-        ["98%", "99.5%", "100% delays=1"].map(|share| rank(&Data::new(values.clone()).fit(&format!("rank={share}")))),
+        ["98%", "99.5%", "100% delays=1"]
+            .map(|share| rank(&Data::new(values.clone()).fit(&format!("rank={share}")))),
         [1, 2, 3]
     );
     let analysis = Data::new(field(64, 100, |x, k| wave(x, 0.01 * k))).fit("rank=500");

@@ -68,8 +68,7 @@ impl Source for Picture {
         self.temperature.read(0, points.clone(), frames.clone(), out)?;
         let (low, high) = self.limits;
         let channel = self.channels[variable];
-        let places = frames
-            .flat_map(|frame| points.clone().map(move |point| (frame << 32 | point) as u64));
+        let places = frames.flat_map(|frame| points.clone().map(move |point| (frame << 32 | point) as u64));
         for (value, place) in out.iter_mut().zip(places) {
             let flip = self.grain.filter(|_| channel == 0).is_some_and(|seed| {
                 SplitMix64::seed_from_u64(place ^ seed.reverse_bits()).random_ratio(1, 8)

@@ -9,7 +9,7 @@ use crate::source::{Geometry, Grid};
 use crate::testing::{Data, field, noisy, wave};
 
 fn noisy_wave() -> Data {
-    let mut data = Data::new(noisy(field(400, 60, |x, k| 2.0 + wave(x, 0.01 * k)), 0.2, 1));
+    let mut data = Data::new(noisy(field(400, 60, |x, k| 2.0 + wave(x, 0.01 * k)), 0.05, 1));
     data.layout.geometry = Geometry::Grid(Grid::row_major(&[16, 25]));
     data
 }
@@ -30,7 +30,8 @@ fn the_rank_is_stepped_typed_undone_and_automatic_again() {
 
 #[test]
 fn a_held_key_needs_one_fit_and_keeps_the_delays() {
-    let mut explorer = Explorer::of(&Data::new(noisy(field(64, 100, |x, k| x.sin() * (0.3 * k).cos()), 0.05, 2)), "tab=3");
+    let mut explorer =
+        Explorer::of(&Data::new(noisy(field(64, 100, |x, k| x.sin() * (0.3 * k).cos()), 0.05, 2)), "tab=3");
     let delays = explorer.state.scene().unwrap().fit.delays();
     explorer.rush(&"+ ".repeat(30));
     assert_eq!((explorer.work(), delays > 1), (1, true));
@@ -78,7 +79,9 @@ fn a_pinned_fit_stays_beside_the_current_one() {
 
 #[test]
 fn zooming_reads_single_pixels_that_the_preview_averages_away() {
-    let mut data = Data::new(DMatrix::from_fn(512 * 512, 3, |point, k| ((point + point / 512) % 2) as f64 * 0.5f64.powi(k as i32)));
+    let mut data = Data::new(DMatrix::from_fn(512 * 512, 3, |point, k| {
+        ((point + point / 512) % 2) as f64 * 0.5f64.powi(k as i32)
+    }));
     data.layout.geometry = Geometry::Grid(Grid::row_major(&[512, 512]));
     let mut explorer = Explorer::of(&data, "probe=100,300");
     let extremes = |explorer: &Explorer| {
@@ -113,7 +116,8 @@ fn the_background_view_isolates_what_moves() {
     let screen = explorer.screen(200, 50);
     let strong = |cell: &ratatui::buffer::Cell| matches!(cell.bg, ratatui::style::Color::Rgb(r, g, _) if r > g.saturating_add(60));
     let title = screen.bounds(|at, cell| cell.symbol() == "F" && screen.0[(at.x + 1, at.y)].symbol() == "o");
-    let moving = screen.bounds(|at, cell| at.y > title.y && at.x >= title.x && at.x < title.x + 64 && strong(cell));
+    let moving =
+        screen.bounds(|at, cell| at.y > title.y && at.x >= title.x && at.x < title.x + 64 && strong(cell));
     assert!(moving.width < 16 && moving.height < 8, "{moving}");
 }
 

@@ -30,7 +30,8 @@ impl Explorer {
     }
 
     fn start(settings: Settings, study: Study) -> Self {
-        let depth = if settings.view.color == ColorDepth::Auto { ColorDepth::Truecolor } else { settings.view.color };
+        let depth =
+            if settings.view.color == ColorDepth::Auto { ColorDepth::Truecolor } else { settings.view.color };
         let theme = Theme { depth, ascii: settings.view.ascii };
         let mut explorer = Self { state: State::new(settings, theme).unwrap(), study: study.with_preview() };
         explorer.work();
@@ -54,8 +55,13 @@ impl Explorer {
         use KeyCode::*;
         let named = [Enter, Esc, Up, Down, Left, Right, Home, End, Tab, Backspace, PageDown];
         for word in keys.split_whitespace() {
-            let code = named.into_iter().find(|code| format!("{code:?}") == word).or((word == "Space").then_some(Char(' ')));
-            code.map_or_else(|| word.chars().map(Char).collect(), |code| vec![code]).into_iter().for_each(|code| self.state.press(KeyEvent::from(code)));
+            let code = named
+                .into_iter()
+                .find(|code| format!("{code:?}") == word)
+                .or((word == "Space").then_some(Char(' ')));
+            code.map_or_else(|| word.chars().map(Char).collect(), |code| vec![code])
+                .into_iter()
+                .for_each(|code| self.state.press(KeyEvent::from(code)));
         }
     }
 
@@ -77,7 +83,11 @@ impl Explorer {
 
 impl Screen {
     pub fn lines(&self) -> Vec<String> {
-        self.0.content.chunks(self.0.area.width.into()).map(|row| row.iter().map(|cell| cell.symbol()).collect()).collect()
+        self.0
+            .content
+            .chunks(self.0.area.width.into())
+            .map(|row| row.iter().map(|cell| cell.symbol()).collect())
+            .collect()
     }
 
     pub fn has(&self, text: &str) -> bool {

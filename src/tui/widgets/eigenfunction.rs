@@ -101,7 +101,7 @@ pub fn draw(scene: &Scene, title: Line, area: Rect, screen: &mut Buffer) {
         let panel = Panel {
             title: name.bold().into(),
             image,
-            axes: Some((x, y, across.clone())),
+            axes: Some([(x, across.clone()), (y, up.clone())]),
             ..Panel::default()
         };
         let plot = Plot { area: panel.draw(scene.state.theme, f64::NAN, cell, screen), x, y };

@@ -78,6 +78,8 @@ pub fn tile(area: Rect, aspect: f64, count: usize, frame: impl Fn(u16) -> u16) -
 /// Equal cells of a height, row by row, and the area that is left below them.
 pub fn grid(area: Rect, (across, down): (u16, u16), height: u16) -> (Vec<Rect>, Rect) {
     let pitch = (area.width + 1) / across.max(1);
-    let cell = |i: u16| Rect::new(area.x + i % across * pitch, area.y + i / across * height, pitch.saturating_sub(1), height);
+    let cell = |i: u16| {
+        Rect::new(area.x + i % across * pitch, area.y + i / across * height, pitch.saturating_sub(1), height)
+    };
     ((0..across * down).map(|i| cell(i).intersection(area)).collect(), top(area, down * height).1)
 }

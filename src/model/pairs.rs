@@ -6,6 +6,8 @@
 
 use std::sync::OnceLock;
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 use super::{Principal, Snapshots};
@@ -205,13 +207,45 @@ fn few_columns<T: Scalar>(
         }
         Ok(summary)
     };
-    let likely = summarise(Route::Gram, &starts[..starts.len().min(4 * rows)])?.suggested_route();
+    let mut likely = summarise(Route::Gram, &starts[..starts.len().min(4 * rows)])?.suggested_route();
+    let mut spectrum = None;
+    // Subtracting means from a Gram matrix would cancel its digits.
+    if likely == Route::Gram && means.is_none() {
+        (spectrum, likely) = (Spectrum::from_gram(&lagged_gram(snapshots, delays, progress)?)?, Route::Qr);
+    }
     let leaf = starts.len().div_ceil(16).max(4 * piece);
-    let spectrum = Spectrum::either_way(likely, |route| {
-        split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge)
-    })?;
+    let all = |route| split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge);
+    let spectrum = spectrum.map_or_else(|| Spectrum::either_way(likely, all), Ok)?;
     let small = spectrum.coordinates().adjoint();
     Ok((small.rows(0, rows - k).into(), small.rows(k, rows - k).into(), first_two(snapshots, delays), None))
+}
+
+/// The lower triangle of H H*, without forming H. Its first column of blocks holds the products of
+/// the frames with their successors. Each further block differs from the one above and to its left
+/// only by a frame at each end of a run.
+fn lagged_gram<T: Scalar>(snapshots: &Snapshots<T>, delays: usize, progress: &Progress) -> Result<DMatrix<T>> {
+    let k = snapshots.coordinates.nrows();
+    let mut whole = DMatrix::zeros(k * (delays + 1), k * (delays + 1));
+    for (index, run) in snapshots.runs.iter().enumerate() {
+        let count = run.columns.len() - delays;
+        let product = |frames: &Range<usize>, lag: usize| {
+            mul(snapshots.frames(index, frames.start + lag..frames.end + lag), snapshots.frames(index, frames.clone()).adjoint())
+        };
+        let piece = |frames: Range<usize>| -> Vec<_> {
+            let own = gram(snapshots.frames(index, frames.clone()).adjoint());
+            [own].into_iter().chain((1..=delays).map(|lag| product(&frames, lag))).collect()
+        };
+        let add = |a: Vec<DMatrix<T>>, b: Vec<DMatrix<T>>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
+        for (lag, mut block) in fold_frames(0..count, progress, piece, add)?.into_iter().enumerate() {
+            for shift in 0..=delays - lag {
+                if shift > 0 {
+                    block += product(&(count + shift - 1..count + shift), lag) - product(&(shift - 1..shift), lag);
+                }
+                whole.view_mut(((shift + lag) * k, shift * k), (k, k)).zip_apply(&block, |sum, value| *sum += value);
+            }
+        }
+    }
+    Ok(whole)
 }
 
 /// The stacks are reduced just as the frames were. Their Gram matrix is a sum of shifted pieces of

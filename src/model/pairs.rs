@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{Principal, Snapshots};
+use super::{Principal, Snapshots, fold_frames};
 use crate::error::{Error, Result};
 use crate::linalg::{
     CMatrix, Route, Scalar, Spectrum, Summary, Svd, View, energy, gram, mul, mul_mixed, scale_columns, svd,
@@ -214,7 +214,8 @@ fn few_columns<T: Scalar>(
         (spectrum, likely) = (Spectrum::from_gram(&lagged_gram(snapshots, delays, progress)?)?, Route::Qr);
     }
     let leaf = starts.len().div_ceil(16).max(4 * piece);
-    let all = |route| split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge);
+    let all =
+        |route| split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge);
     let spectrum = spectrum.map_or_else(|| Spectrum::either_way(likely, all), Ok)?;
     let small = spectrum.coordinates().adjoint();
     Ok((small.rows(0, rows - k).into(), small.rows(k, rows - k).into(), first_two(snapshots, delays), None))
@@ -223,13 +224,20 @@ fn few_columns<T: Scalar>(
 /// The lower triangle of H H*, without forming H. Its first column of blocks holds the products of
 /// the frames with their successors. Each further block differs from the one above and to its left
 /// only by a frame at each end of a run.
-fn lagged_gram<T: Scalar>(snapshots: &Snapshots<T>, delays: usize, progress: &Progress) -> Result<DMatrix<T>> {
+fn lagged_gram<T: Scalar>(
+    snapshots: &Snapshots<T>,
+    delays: usize,
+    progress: &Progress,
+) -> Result<DMatrix<T>> {
     let k = snapshots.coordinates.nrows();
     let mut whole = DMatrix::zeros(k * (delays + 1), k * (delays + 1));
     for (index, run) in snapshots.runs.iter().enumerate() {
         let count = run.columns.len() - delays;
         let product = |frames: &Range<usize>, lag: usize| {
-            mul(snapshots.frames(index, frames.start + lag..frames.end + lag), snapshots.frames(index, frames.clone()).adjoint())
+            mul(
+                snapshots.frames(index, frames.start + lag..frames.end + lag),
+                snapshots.frames(index, frames.clone()).adjoint(),
+            )
         };
         let piece = |frames: Range<usize>| -> Vec<_> {
             let own = gram(snapshots.frames(index, frames.clone()).adjoint());
@@ -239,9 +247,12 @@ fn lagged_gram<T: Scalar>(snapshots: &Snapshots<T>, delays: usize, progress: &Pr
         for (lag, mut block) in fold_frames(0..count, progress, piece, add)?.into_iter().enumerate() {
             for shift in 0..=delays - lag {
                 if shift > 0 {
-                    block += product(&(count + shift - 1..count + shift), lag) - product(&(shift - 1..shift), lag);
+                    block +=
+                        product(&(count + shift - 1..count + shift), lag) - product(&(shift - 1..shift), lag);
                 }
-                whole.view_mut(((shift + lag) * k, shift * k), (k, k)).zip_apply(&block, |sum, value| *sum += value);
+                whole
+                    .view_mut(((shift + lag) * k, shift * k), (k, k))
+                    .zip_apply(&block, |sum, value| *sum += value);
             }
         }
     }

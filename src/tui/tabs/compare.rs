@@ -56,8 +56,13 @@ struct Pane {
 
 fn panes(scene: &Scene) -> Vec<Pane> {
     let pane = |title: &'static str, layer, minus| Pane { title: title.bold().into(), layer, minus };
-    let summary =
-        |fit: &crate::analysis::Fit| format!(" · rank {} · {}", fit.rank(), percent(fit.errors().relative));
+    let summary = |name: Span<'static>, fit: &crate::analysis::Fit| {
+        Line::from(vec![
+            name.bold(),
+            format!(" · rank {}", fit.rank()).into(),
+            format!(" · {}", percent(fit.errors().relative)).into(),
+        ])
+    };
     let mut panes = vec![pane("Original", Layer::Original, None), pane("Reconstruction", Layer::Model, None)];
     match (scene.state.view(), &scene.fit.clean, &scene.state.pinned) {
         ("background", ..) => {
@@ -73,14 +78,10 @@ fn panes(scene: &Scene) -> Vec<Pane> {
         }
         (.., Some(pinned)) => {
             let fit = pinned.fits().get(scene.fit_index).unwrap_or(&pinned.fits()[0]);
-            panes[1].title = Line::from(vec!["Now".bold(), summary(scene.fit).into()]);
+            panes[1].title = summary("Now".into(), scene.fit);
             panes.insert(
                 1,
-                Pane {
-                    title: Line::from(vec!["Pinned".fg(PINNED).bold(), summary(fit).into()]),
-                    layer: Layer::Pinned,
-                    minus: None,
-                },
+                Pane { title: summary("Pinned".fg(PINNED), fit), layer: Layer::Pinned, minus: None },
             );
             panes.push(pane("Difference", Layer::Original, Some(Layer::Model)));
         }

@@ -24,8 +24,15 @@ pub fn facts(scene: &Scene) -> Vec<(&'static str, String)> {
     let variable = &layout.variables[scene.channel];
     let unit = variable.unit.as_deref().unwrap_or("").to_owned()
         + if variable.complex { " in each part" } else { "" };
+    let name = |path: &std::path::PathBuf| {
+        path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    };
     let mut facts = vec![
-        ("source", layout.format.clone()),
+        (
+            "source",
+            analysis.settings.read.inputs.first().map(|path| format!("{}: ", name(path))).unwrap_or_default()
+                + &layout.format,
+        ),
         ("shape", describe_geometry(&layout.geometry)),
         ("time", describe_frames(analysis)),
         ("range", format!("{low} to {high} {}", unit.trim())),
@@ -82,7 +89,10 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
 
     if let Some(names) = scene.table() {
         let lines = widgets::facts(&facts(scene), area.width.into()).len() as u16;
-        let (plots, text) = layout::bottom(area, lines.min(area.height / 3));
+        let (plots, text) = layout::bottom(
+            area,
+            lines.min(area.height / 3).min(area.height.saturating_sub(5 * names.len().min(3) as u16)),
+        );
         history::channels(scene, names, false, plots, screen);
         draw_facts(scene, text, screen);
     } else if scene.canvas.is_picture() {

@@ -42,7 +42,7 @@ fn every_tab_shows_its_content_and_fills_the_screen() {
         explorer.press(&(tab + 1).to_string());
         for (width, height) in SIZES {
             let screen = explorer.screen(width, height);
-            screen.shows(texts).shows(&["exact · rank 9 · error 6.", "? help", "q quit"]);
+            screen.shows(texts).shows(&["exact · rank 9 · error 3.65%", "? help", "q quit"]);
             let rows = screen.0.content.chunks(width.into());
             let blank =
                 rows.filter(|row| row.iter().all(|cell| cell.symbol() == " " && !is_painted(cell))).count();

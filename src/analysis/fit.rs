@@ -239,6 +239,16 @@ impl Fit {
         self.resolved.recipe.rank
     }
 
+    /// What the sweep varies: the rank, or the method's stepped parameter.
+    pub(crate) fn size(&self) -> usize {
+        self.model().ladder.as_ref().map_or(self.rank(), |ladder| ladder.at)
+    }
+
+    /// The highest rank that the method could use.
+    pub(crate) fn highest_rank(&self) -> usize {
+        self.model().rank.as_ref().map_or(self.resolved.singular_values.numerical_rank, |rank| rank.most)
+    }
+
     /// The number of stacked frames; 1 is no delay.
     pub fn delays(&self) -> usize {
         self.resolved.recipe.delays

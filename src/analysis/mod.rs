@@ -1,5 +1,6 @@
 //! From settings to fits: the automatic choices, the errors and the sweep.
 
+mod band;
 mod choose;
 mod compare;
 mod equations;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Analysis, Fit};
 use crate::linalg::C64;
-use crate::model::{Course, Pairing};
+use crate::model::{Course, Model, Pairing};
 use crate::settings::{Sort, View};
 
 /// One term of x(t) = offset + Σ φ b exp(ω (t − anchor)). What does not apply is NaN.
@@ -72,6 +72,11 @@ fn parts<S: serde::Serializer>(value: &Option<C64>, serializer: S) -> Result<S::
 impl Analysis {
     /// Every mode of a fit, both of a pair, by falling contribution. Amplitudes are those of the first run.
     pub fn modes(&self, fit: &Fit) -> Vec<Mode> {
+        self.modes_of(fit, fit.model())
+    }
+
+    /// The same for one trial of a fit's ensemble, or for its model.
+    pub(crate) fn modes_of(&self, fit: &Fit, model: &Model) -> Vec<Mode> {
         let dt = self.timeline.dt;
         let mode = |component: &crate::model::Component| {
             let start = self.timeline.runs[component.window.as_ref().map_or(0, |window| window.run)].start;
@@ -104,7 +109,7 @@ impl Analysis {
                 pairing: component.pairing,
             }
         };
-        fit.model().components.iter().map(mode).collect()
+        model.components.iter().map(mode).collect()
     }
 
     /// The modes to list, with their numbers: one of each pair, filtered and sorted. Bounds are in

@@ -225,7 +225,12 @@ impl Study {
                 let error = subject.errors(method, &method.resized(&recipe, rank), &progress.quiet())?;
                 Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(rank) })
             };
-            let ranks = ranks.into_par_iter().with_max_len(1).map(point).collect::<Result<_>>()?;
+            let points: Vec<Result<SweepPoint>> = ranks.into_par_iter().with_max_len(1).map(point).collect();
+            progress.check()?;
+            // A method may refuse the higher ranks, and the curve then ends before them.
+            let any_fitted = points.iter().any(Result::is_ok);
+            let ranks =
+                points.into_iter().filter(|point| point.is_ok() || !any_fitted).collect::<Result<_>>()?;
             Ok(Sweep {
                 variables: subject.group().names.clone(),
                 delays: recipe.delays,

@@ -28,6 +28,7 @@ use crate::settings::{Amplitudes, Modes, Params, Rank};
 
 pub use exact::EXACT;
 pub use look::Look;
+pub use multiresolution::LEVELS_LEFT_OUT;
 pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels, spread};
 pub use params::Param;
 

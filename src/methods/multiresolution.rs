@@ -20,10 +20,13 @@ use crate::linalg::{Scalar, energy};
 use crate::model::{Component, Course, Eigenvalue, Model, Snapshots, Term, Window};
 use crate::text::counted;
 
+pub const LEVELS_LEFT_OUT: &str = "without";
+
 const LEVELS: Param = Param { name: "levels", default: "auto", help: "How often the record is halved" };
 const CYCLES: Param =
     Param { name: "cycles", default: "2", help: "The most cycles that a slow mode has in its window" };
-const WITHOUT: Param = Param { name: "without", default: "none", help: "Levels to leave out, from 0: 0,3" };
+const WITHOUT: Param =
+    Param { name: LEVELS_LEFT_OUT, default: "none", help: "Levels to leave out, from 0: 0,3" };
 
 const NO_FUTURE: &str = "each mode lives in its own window, and no window reaches past the fitted frames";
 

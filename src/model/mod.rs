@@ -115,6 +115,14 @@ impl Model {
         self.components = order.iter().map(|index| self.components[*index].clone()).collect();
     }
 
+    /// The sum of the same courses, with each shape and offset put through a linear map.
+    pub fn mapped(&self, map: impl Fn(&CVector) -> CVector) -> Self {
+        let mut mapped = Self { directions: map(&CVector::zeros(self.directions)).len(), ..self.clone() };
+        let shapes = mapped.components.iter_mut().map(|component| &mut component.shape);
+        shapes.chain(&mut mapped.offsets).for_each(|shape| *shape = map(shape));
+        mapped
+    }
+
     /// The squared error of the fitted frames, within the basis.
     pub fn misfit<T: Scalar>(&self, snapshots: &Snapshots<T>, progress: &Progress) -> Result<f64> {
         let of_run = |(index, run): (usize, &Run)| {

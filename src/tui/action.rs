@@ -26,6 +26,7 @@ pub enum Action {
     Slice(isize),
     ToggleMode,
     SoloMode,
+    ToggleLevel,
     Pin,
     Channel,
     Method,

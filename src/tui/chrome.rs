@@ -193,13 +193,16 @@ fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer)
         (_, _, Some(scene), Steering::Frames) => {
             let applies = |label: &&str| match *label {
                 "c" => scene.channel_names().len() > 1,
+                "w" => super::widgets::levels::count(scene) > 0,
                 "[ ]" => scene.canvas.depth > 1,
                 "Enter" | "C R" => scene.table().is_none(),
                 "v" => state.tab().views.iter().filter(|view| (state.tab().offers)(scene, view)).count() > 1,
                 _ => true,
             };
             let labels = state.tab().hints.iter().chain(&["m", "o", "e", "u", "i"]).copied().filter(applies);
-            fit_spans(labels.filter_map(bound).map(hint), "  ", room)
+            let stepped = scene.fit.resolved.method.stepped;
+            let named = |(label, words)| (label, stepped.filter(|_| label == "+ -").unwrap_or(words));
+            fit_spans(labels.filter_map(bound).map(named).map(hint), "  ", room)
         }
         (.., scene, steering) => {
             let moves = if steering == Steering::Pan { "pan" } else { "move the probe" };

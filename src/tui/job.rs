@@ -1,18 +1,18 @@
 //! The work that is too slow for the interface thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use nalgebra::DMatrix;
 
 use super::scene::Glimpse;
 use super::widgets::eigenfunction;
-use crate::analysis::{Analysis, Discovery, Portrait, Study, Sweep};
+use crate::analysis::{Analysis, Comparison, Discovery, Portrait, Study, Sweep};
 use crate::error::{Error, Result};
 use crate::export::{self, Request};
 use crate::linalg::C64;
 use crate::model::Eigenfunctions;
-use crate::progress::Progress;
+use crate::progress::{Progress, lock};
 use crate::reduce::{Canvas, Dataset, Patch, Picture, Region, frame_picture};
 use crate::settings::{Read, Settings};
 
@@ -41,6 +41,8 @@ pub enum Job {
     },
     /// Up to a rank.
     Sweep(Box<Settings>, usize),
+    /// Every method. The rows are shared, so that each shows as soon as it is known.
+    Compare(Box<Settings>, Same<Mutex<Vec<Comparison>>>),
     /// A sharper view of a region.
     Patches(Same<Dataset>, Region),
     /// A point's values in every frame.
@@ -61,6 +63,7 @@ pub enum Job {
 pub enum Outcome {
     Analysis(Arc<Analysis>),
     Sweeps(Vec<Sweep>),
+    Compared,
     Patches(Vec<Patch>),
     Histories(Vec<(Vec<C64>, DMatrix<f64>)>),
     Pictures(Vec<Picture>),
@@ -102,6 +105,10 @@ impl Job {
             }
             Self::Sweep(settings, highest) => {
                 Outcome::Sweeps(study.sweep(settings, 1..=*highest, progress)?)
+            }
+            Self::Compare(settings, Same(rows)) => {
+                study.compare(settings, progress, |known| known.clone_into(&mut lock(rows)))?;
+                Outcome::Compared
             }
             Self::Patches(dataset, region) => Outcome::Patches(
                 dataset

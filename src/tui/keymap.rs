@@ -40,6 +40,7 @@ bindings! {
         "↑ ↓" "mode" ["Up" Down(-1), "k" Down(-1), "Down" Down(1), "j" Down(1)] "Select a mode (also k j)";
         "x" "leave out" ["x" ToggleMode] "Leave it out, or put it back";
         "X" "alone" ["X" SoloMode] "Keep it alone, or keep all";
+        "w" "level" ["w" ToggleLevel] "Leave out its whole level";
         "S" "sort" ["S" Cycle("sort")] "Sort by another column";
         "f" "filter" ["f" Ask("filter")] "Filter: frequency<2";
     }

@@ -175,13 +175,18 @@ impl<'a> Scene<'a> {
     /// The shapes of some modes, as coordinates of the variable that is shown.
     pub fn shapes(&self, modes: &[usize]) -> CMatrix {
         let components = &self.fit.model().components;
-        let mut out = self
-            .analysis
-            .gather(self.channel, modes.len(), |fit| CMatrix::zeros(fit.group.rows(), modes.len()));
         let stacked =
             CMatrix::from_fn(self.fit.group.rows(), modes.len(), |i, j| components[modes[j]].shape[i]);
-        self.fit.group.unstack(&stacked, self.channel, &mut out);
-        out.unscale(self.fit.group.unit)
+        self.unstacked(&stacked).unscale(self.fit.group.unit)
+    }
+
+    /// Columns in the coordinates of the fit, as coordinates of the variable that is shown.
+    pub fn unstacked(&self, stacked: &CMatrix) -> CMatrix {
+        let columns = stacked.ncols();
+        let mut out =
+            self.analysis.gather(self.channel, columns, |fit| CMatrix::zeros(fit.group.rows(), columns));
+        self.fit.group.unstack(stacked, self.channel, &mut out);
+        out
     }
 
     /// The positions that plots against time span.
@@ -246,8 +251,12 @@ impl<'a> Scene<'a> {
         let (fits, settings) = (self.analysis.fits(), &self.analysis.settings);
         let rank = PerChannel::each([Rank::Fixed(fits[0].group.cut().map_or(1, Sketch::trusted))]);
         let delays = PerChannel::each(fits.iter().map(|fit| Delays(Some(fit.delays()))));
-        let fit = settings::Fit { rank, delays, drop_modes: Default::default(), ..settings.fit.clone() };
-        let highest = fits.iter().map(Fit::rank).max().unwrap_or(0);
+        let mut fit = settings::Fit { rank, delays, drop_modes: Default::default(), ..settings.fit.clone() };
+        if let Some(stepped) = self.fit.resolved.method.stepped {
+            fit.rank = settings.fit.rank.clone();
+            fit.params.0.remove(stepped);
+        }
+        let highest = fits.iter().map(Fit::size).max().unwrap_or(0);
         Job::Sweep(
             Box::new(Settings { fit, ..settings.clone() }),
             (highest + 5).next_multiple_of(25).min(200),

@@ -174,6 +174,7 @@ impl State {
         }
         let scene = self.scene()?;
         let jobs = self.seeking_best.then(|| scene.sweep_job()).into_iter().chain((self.tab().needs)(&scene));
+        let jobs = self.popups.iter().filter_map(|popup| popup.needs()).chain(jobs);
         jobs.into_iter().find(|job| self.results.iter().all(|(done, _)| done != job))
     }
 

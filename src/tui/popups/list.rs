@@ -1,4 +1,4 @@
-//! Choosing from a list: a method, or the variables of a file.
+//! Choosing from a list, such as the variables of a file.
 
 use crossterm::event::KeyEvent;
 use ratatui::prelude::*;
@@ -6,7 +6,6 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Popup, frame, inner_width, movement};
 use crate::error::Error;
-use crate::methods::METHODS;
 use crate::settings::{List, Settings};
 use crate::text::printable;
 use crate::tui::keymap;
@@ -30,47 +29,6 @@ pub fn rows(entries: &[(String, String)], selected: usize, area: Rect, screen: &
             remark.fg(if index == selected { Color::Reset } else { MUTED }),
         ]);
         if index == selected { line.reversed() } else { line }.render(row, screen);
-    }
-}
-
-struct Methods {
-    entries: Vec<(String, String)>,
-    selected: usize,
-}
-
-pub fn methods(state: &State) -> Box<dyn Popup> {
-    let automatic = ("auto".into(), "The method that suits the data".into());
-    let entries: Vec<(String, String)> = [automatic]
-        .into_iter()
-        .chain(METHODS.iter().map(|method| (method.name.into(), method.summary.into())))
-        .collect();
-    let selected =
-        entries.iter().position(|(name, _)| Some(name) == state.settings.fit.method.0.as_ref()).unwrap_or(0);
-    Box::new(Methods { entries, selected })
-}
-
-impl Popup for Methods {
-    fn press(&mut self, key: KeyEvent, state: &mut State) -> bool {
-        match keymap::name(key).as_str() {
-            "Esc" | "q" | "m" => return false,
-            "Enter" => {
-                state
-                    .set("method", &self.entries[self.selected].0)
-                    .unwrap_or_else(|error| state.complain(&error));
-                return false;
-            }
-            name => self.selected = bounded(self.selected, movement(name).unwrap_or(0), self.entries.len()),
-        }
-        true
-    }
-
-    fn draw(&self, _: &State, area: Rect, screen: &mut Buffer) {
-        let inside = frame("Method", (inner_width(area, 90), self.entries.len()), area, screen);
-        rows(&self.entries, self.selected, inside, screen);
-    }
-
-    fn hints(&self) -> &'static [(&'static str, &'static str)] {
-        &[("↑↓", "select"), ("Enter", "fit"), ("Esc", "close")]
     }
 }
 

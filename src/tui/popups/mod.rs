@@ -2,6 +2,7 @@
 
 mod form;
 mod list;
+mod methods;
 mod open;
 mod page;
 mod prompt;
@@ -11,11 +12,13 @@ use ratatui::prelude::*;
 use ratatui::widgets::{Block, BorderType, Clear, Padding};
 
 pub use form::{keywords, settings};
-pub use list::{methods, variables};
+pub use list::variables;
+pub use methods::methods;
 pub use open::open;
 pub use page::{details, help, message};
 pub use prompt::{ask, export};
 
+use super::job::Job;
 use super::state::State;
 use super::theme::ACCENT;
 
@@ -27,6 +30,11 @@ pub trait Popup {
 
     /// Keys, each with what it does, for the footer.
     fn hints(&self) -> &'static [(&'static str, &'static str)];
+
+    /// What it wants from the worker.
+    fn needs(&self) -> Option<Job> {
+        None
+    }
 }
 
 /// Draws a box in the middle of `area`, with room inside for `size` if that fits. Returns the inside.

@@ -25,7 +25,7 @@ pub const TAB: Tab = Tab {
         [scene.frame_job(), scene.probe_job(), scene.patch_job(), difference].into_iter().flatten().collect()
     },
     views: &["difference", "background", "clean", "phase"],
-    hints: &["+ -", "Space", "v", "p", "c", "← →", "[ ]", "Enter", "z Z", "H F"],
+    hints: &["+ -", "Space", "v", "p", "w", "c", "← →", "[ ]", "Enter", "z Z", "H F"],
     offers: |scene, view| match view {
         "background" => scene.table().is_none(),
         "clean" => scene.table().is_none() && scene.fit.clean.is_some(),

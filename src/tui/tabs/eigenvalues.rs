@@ -10,18 +10,28 @@ use crate::colormap::Colormap;
 use crate::render::{Part, Pixel, Scale};
 use crate::text::percent;
 use crate::tui::scene::Scene;
-use crate::tui::theme::{CHANNELS, MUTED, PINNED, WARNING};
+use crate::tui::theme::{ACCENT, CHANNELS, MUTED, PINNED, WARNING};
 use crate::tui::widgets::plot::{Chart, GUTTER, Plot, legend};
-use crate::tui::widgets::{field, heatmap, history, layout, table};
+use crate::tui::widgets::{field, heatmap, history, layout, levels, table};
 
 pub const TAB: Tab = Tab {
-    hints: &["+ -", "↑ ↓", "x", "v", "z Z", "c", "S", "f", "X", "p"],
+    hints: &["+ -", "↑ ↓", "x", "w", "v", "z Z", "c", "S", "f", "X", "p"],
     views: &["circle", "rates", "spectrum"],
+    offers: |scene, _| has_eigenvalues(scene),
     zoom: Zoom::Plane,
     ..Tab::new("Eigenvalues", draw)
 };
 
+fn has_eigenvalues(scene: &Scene) -> bool {
+    scene.fit.model().components.iter().any(|component| component.eigenvalue.is_some())
+}
+
 fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let (map, area) = match levels::count(scene) as u16 {
+        0 => (Rect::ZERO, area),
+        count => layout::top(area, ((area.height * 2 / 5 / count).max(1) * count + 2).min(area.height / 2)),
+    };
+    levels::draw(scene, map.inner(Margin::new(1, 0)), screen);
     let (area, (table_width, table_height)) =
         (Rect { x: area.x + 1, ..area }.intersection(area), table::size(scene));
     let square = 2 * area.height.saturating_sub(4) + GUTTER;
@@ -30,10 +40,14 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let side = Rect { x: side.x.saturating_sub(1).max(plot.right()), ..side };
 
     // A plot that is narrow for its height leaves room below it, and a short table does too.
-    let circle = scene.state.view() == "circle";
+    let circle = scene.state.view() == "circle" && has_eigenvalues(scene);
     let (plot, under_plot) =
         layout::top(plot, if circle { plot.width.saturating_sub(GUTTER) / 2 + 4 } else { plot.height });
-    scatter(scene, plot, screen);
+    if has_eigenvalues(scene) {
+        scatter(scene, plot, screen)
+    } else {
+        contributions(scene, plot, screen)
+    }
     let (listing, under_table) =
         layout::top(side, if side.height >= table_height + 7 { table_height + 1 } else { side.height });
     let (listing, under_table) = if under_table.is_empty() && side.height > 30 {
@@ -62,6 +76,25 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         field::draw(scene, super::modes::title(scene, mode), &picture, Part::Real, false, shape, screen);
     }
     history::course(scene, mode, course, screen);
+}
+
+/// What stands in for the scatter, where the modes have no eigenvalues.
+fn contributions(scene: &Scene, area: Rect, screen: &mut Buffer) {
+    let points = || scene.listed.iter().map(|(index, mode)| (*index as f64, 100.0 * mode.contribution));
+    let chart = Chart {
+        title: Line::from(vec!["Contribution (%)".bold(), " · no eigenvalues".fg(MUTED)]),
+        legend: Line::default(),
+        x: Scale::counting(-0.5, scene.fit.model().components.len().max(1) as f64 - 0.5),
+        y: Scale::logarithmic(points().map(|point| point.1), 12.0).padded(0.08),
+        x_label: "mode".into(),
+    };
+    let Some(plot) = chart.draw(area, screen) else { return };
+    points().for_each(|(x, y)| plot.line([(x, plot.y.from), (x, y)], MUTED, screen));
+    for (point, (index, mode)) in points().zip(&scene.listed) {
+        let style =
+            if Some(*index) == scene.selected() { Style::new().bold().reversed() } else { ACCENT.into() };
+        plot.mark(point, if mode.included { '●' } else { '×' }, style, screen);
+    }
 }
 
 /// Where a mode lies in the current view.
@@ -166,6 +199,16 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
     entries
         .spans
         .extend((!pinned.is_empty()).then(|| ["  ○ ".fg(PINNED), "pinned".into()]).into_iter().flatten());
+    let trials_of = |fit: usize| {
+        analysis.fits()[fit]
+            .model()
+            .ensemble
+            .iter()
+            .flat_map(|ensemble| &ensemble.trials)
+            .map(move |trial| (fit, trial))
+    };
+    let trials: Vec<_> = scene.fits().flat_map(trials_of).collect();
+    entries.spans.extend((!trials.is_empty()).then(|| "  ⠪ trials".into()));
     let (x, y) = scales(scene, &all, area);
     let Some(plot) = (Chart { title, legend: entries, x, y, x_label }).draw(area, screen) else { return };
     guides(scene, &plot, screen);
@@ -180,6 +223,16 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
     for (fit, mode) in modes.iter().filter(|_| view == "spectrum") {
         let (x, y) = place(scene, mode);
         plot.line([(x, plot.y.from), (x, y)], color(*fit, mode), screen);
+    }
+    for (fit, trial) in trials {
+        let cloud = analysis
+            .modes_of(&analysis.fits()[fit], trial)
+            .into_iter()
+            .zip(&analysis.fits()[fit].model().components);
+        for (mode, own) in cloud {
+            let color = color(fit, &Mode { contribution: own.contribution, ..mode });
+            plot.dots([place(scene, &mode)], color, screen);
+        }
     }
     pinned.iter().for_each(|mode| plot.mark(place(scene, mode), '○', PINNED, screen));
     for (fit, mode) in &modes {

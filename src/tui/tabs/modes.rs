@@ -6,6 +6,7 @@ use ratatui::prelude::*;
 
 use super::Tab;
 use crate::linalg::{C64, scale_columns};
+use crate::model::Fields;
 use crate::reduce::Picture;
 use crate::render::Part;
 use crate::text::{number, percent, printable};
@@ -15,7 +16,7 @@ use crate::tui::widgets::heatmap::{self, AXES_FRAME};
 use crate::tui::widgets::{eigenfunction, field, history, layout, placeholder, table};
 
 pub const TAB: Tab = Tab {
-    hints: &["+ -", "↑ ↓", "v", "Space", "x", "c", "[ ]", "z Z", "X", "S"],
+    hints: &["+ -", "↑ ↓", "v", "Space", "x", "w", "c", "[ ]", "z Z", "X", "S"],
     views: &["gallery", "real", "imaginary", "magnitude", "phase", "eigenfunction"],
     offers: |scene, view| view != "eigenfunction" || scene.fit.model().eigenfunctions.is_some(),
     needs: |scene| match scene.state.view() {
@@ -61,9 +62,10 @@ pub fn title(scene: &Scene, index: usize) -> Line<'static> {
         f64::NEG_INFINITY => " vanishes".into(),
         growth => format!(" growth {}", number(scene.clock.rate(growth), 3)),
     };
+    let level = mode.window.map(|window| format!(" · level {}", window.level).into());
     let name = Span::from(format!("{}#{index}{behaviour}", if mode.included { "" } else { "× " })).bold();
     let name = if mode.included { name } else { name.fg(MUTED).crossed_out() };
-    Line::from(vec![name, format!(" · {}", percent(mode.contribution)).into()])
+    [name, format!(" · {}", percent(mode.contribution)).into()].into_iter().chain(level).collect()
 }
 
 /// The modes as they stand at the current frame, turned on by the playback.
@@ -83,9 +85,19 @@ fn pictures(scene: &Scene, modes: &[usize]) -> Vec<Picture> {
     scene.pictures(scene.channel, &scale_columns(scene.shapes(modes), turn))
 }
 
+/// The shapes that are not modes, such as the effect of each control input.
+fn other_fields(scene: &Scene) -> Vec<(Line<'static>, Picture)> {
+    let of_set = |set: &Fields| {
+        let title =
+            |label: &String| Line::from(vec![set.name.bold(), format!(" · {}", printable(label)).into()]);
+        let pictures = scene.pictures(scene.channel, &scene.unstacked(&set.shapes));
+        set.labels.iter().map(title).zip(pictures).collect::<Vec<_>>()
+    };
+    scene.fit.model().fields.iter().flat_map(of_set).collect()
+}
+
 /// Room for as many modes as stay large enough to read.
-fn tiling(scene: &Scene, area: Rect) -> layout::Tiling {
-    let count = scene.listed.len().min(24);
+fn tiling(scene: &Scene, count: usize, area: Rect) -> layout::Tiling {
     if scene.table().is_some() {
         let (across, height) =
             ((area.width / 36).clamp(1, count as u16), field::height(scene, area).min(area.height).max(1));
@@ -101,11 +113,27 @@ fn tiling(scene: &Scene, area: Rect) -> layout::Tiling {
 
 /// A page of modes, with the time course of the selected one where there is room.
 fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
-    let tiling = tiling(scene, area);
+    let mut shown = other_fields(scene);
+    let (others, all) = (shown.len(), shown.len() + scene.listed.len());
+    let tiling = tiling(scene, all.min(24), area);
     let row = scene.listed.iter().position(|(index, _)| *index == selected).unwrap_or(0);
-    let page = tiling.cells.len().min(scene.listed.len()).max(1);
-    let first = (row / page * page).min(scene.listed.len() - page);
-    let modes: Vec<usize> = scene.listed[first..first + page].iter().map(|(index, _)| *index).collect();
+    let page = tiling.cells.len().min(all).max(1);
+    // They come before the modes, so the first page must hold as many as it can beside the first mode.
+    let first = if row == 0 {
+        (others + 1).saturating_sub(page)
+    } else {
+        ((others + row) / page * page).min(all - page)
+    };
+    let rows = &scene.listed[first.saturating_sub(others)..(first + page).saturating_sub(others)];
+    let modes: Vec<usize> = rows.iter().map(|(index, _)| *index).collect();
+    shown.drain(..first.min(others));
+    for (index, picture) in modes.iter().zip(pictures(scene, &modes)) {
+        let mut title = title(scene, *index);
+        if let Some(name) = title.spans.first_mut().filter(|_| *index == selected) {
+            name.style = name.style.fg(ACCENT).reversed();
+        }
+        shown.push((title, picture));
+    }
 
     // A few spare rows go between the pictures, and more go to the time course.
     let mut tops: Vec<u16> = tiling.cells.iter().map(|cell| cell.y).collect();
@@ -115,11 +143,7 @@ fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
         y: cell.y + spare * tops.partition_point(|top| *top <= cell.y) as u16 / (tops.len() as u16 + 1),
         ..*cell
     });
-    for ((index, picture), cell) in modes.iter().zip(pictures(scene, &modes)).zip(cells) {
-        let mut title = title(scene, *index);
-        if let Some(name) = title.spans.first_mut().filter(|_| *index == selected) {
-            name.style = name.style.fg(ACCENT).reversed();
-        }
+    for ((title, picture), cell) in shown.into_iter().zip(cells) {
         field::draw(scene, title, &picture, Part::Real, false, cell, screen);
     }
     let room = if spare == 0 && !tiling.rest.is_empty() {

@@ -192,7 +192,7 @@ fn curves<'a>(
             .iter()
             .filter_map(|point| Some((point.rank as f64, measure(point)?)))
             .collect(),
-        marks: marked.then(|| scene.analysis.fits()[index].rank()),
+        marks: marked.then(|| scene.analysis.fits()[index].size()),
     };
     let fits = scene.analysis.fits();
     let curves: Vec<Curve> = match scene.fits() {
@@ -212,7 +212,7 @@ fn curves<'a>(
     curves.into_iter().filter(|curve| !curve.points.is_empty()).collect()
 }
 
-fn draw_curves(title: &str, curves: &[Curve], y: Scale, area: Rect, screen: &mut Buffer) {
+fn draw_curves(scene: &Scene, title: &str, curves: &[Curve], y: Scale, area: Rect, screen: &mut Buffer) {
     let last = curves.iter().filter_map(|curve| curve.points.last()).map(|point| point.0).fold(2.0, f64::max);
     let legend = legend(curves.iter().map(|curve| (curve.name, curve.color)));
     let chart = Chart {
@@ -220,7 +220,7 @@ fn draw_curves(title: &str, curves: &[Curve], y: Scale, area: Rect, screen: &mut
         legend,
         x: Scale::counting(0.5, last + 0.5),
         y,
-        x_label: "rank".into(),
+        x_label: scene.fit.resolved.method.stepped.unwrap_or("rank").into(),
     };
     let Some(plot) = chart.draw(area, screen) else { return };
     curves.iter().rev().for_each(|curve| plot.line(curve.points.iter().copied(), curve.color, screen));
@@ -245,6 +245,7 @@ fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) 
     // A forecast that diverges would flatten all the rest.
     let values = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1.min(10.0));
     draw_curves(
+        scene,
         if area.width < 44 { "Error" } else { "Relative error" },
         &curves,
         Scale::logarithmic(values, 17.0).padded(0.05),
@@ -263,5 +264,5 @@ fn cosine_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer)
         ],
     );
     let lowest = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1).fold(0.999, f64::min);
-    draw_curves("Cosine", &curves, Scale::linear(lowest, 1.0).padded(0.04), area, screen);
+    draw_curves(scene, "Cosine", &curves, Scale::linear(lowest, 1.0).padded(0.04), area, screen);
 }

@@ -1,6 +1,7 @@
 //! The explorer without a terminal: keys in, jobs run at once, cells out.
 
 mod keys;
+mod methods;
 mod screens;
 
 use crossterm::event::{KeyCode, KeyEvent};

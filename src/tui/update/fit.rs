@@ -34,8 +34,7 @@ impl State {
     /// Steps from the rank that is wanted, which a held key keeps ahead of the one on the screen.
     pub(super) fn step_rank(&mut self, step: isize) {
         let stepped = |index: usize, fit: &Fit, chosen: bool| {
-            let (wanted, most) =
-                (self.settings.fit.rank.get(index), fit.resolved.singular_values.numerical_rank);
+            let (wanted, most) = (self.settings.fit.rank.get(index), fit.highest_rank());
             let rank = if let Rank::Fixed(rank) = wanted { rank.min(most) } else { fit.rank() };
             let next = bounded(rank, step, most + 1).max(1);
             if chosen && next != rank { Rank::Fixed(next) } else { wanted }
@@ -105,7 +104,13 @@ impl State {
             scene.analysis.timeline.count(crate::analysis::Role::HeldOut),
             sweeps[scene.fit_index].ranks.len(),
         );
-        if let Some(ranks) = self.per_fit(best) {
+        if let Some((name, size)) = self.stepped_param().zip(sweeps[scene.fit_index].best_rank()) {
+            self.set_param(name, Some(size.to_string()));
+            self.tell(format!(
+                "This number of {name} predicts the last {} best",
+                crate::text::counted(held_out, "frame")
+            ));
+        } else if let Some(ranks) = self.per_fit(best) {
             self.set_ranks(ranks);
             self.tell(format!(
                 "Of ranks 1 to {tried}, this predicts the last {} best",

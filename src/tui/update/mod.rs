@@ -1,6 +1,7 @@
 //! What each action does to the state.
 
 mod fit;
+mod params;
 mod view;
 
 use std::time::Instant;
@@ -40,8 +41,16 @@ impl State {
             Action::Tab(index) => self.open_tab(index),
             Action::NextTab(step) => self.open_tab(wrap(self.tab_index(), step, self.views.len())),
             Action::NextView => self.next_view(),
-            Action::Rank(step) => self.step_rank(step),
-            Action::AutomaticRank => self.automatic_rank(),
+            Action::Rank(step) => match self.stepped_param() {
+                Some(name) => self.step_param(name, step),
+                None => self.step_rank(step),
+            },
+            Action::AutomaticRank => {
+                match self.stepped_param().filter(|name| self.settings.fit.params.0.contains_key(*name)) {
+                    Some(name) => self.set_param(name, None),
+                    None => self.automatic_rank(),
+                }
+            }
             Action::BestRank => self.seek_best_rank(),
             Action::Delays(step) => self.step_delays(step),
             Action::Ask(option) => self.popups.extend(popups::ask(option, &self.settings)),
@@ -62,6 +71,7 @@ impl State {
             Action::Slice(step) => self.step_slice(step),
             Action::ToggleMode => self.leave_out(false),
             Action::SoloMode => self.leave_out(true),
+            Action::ToggleLevel => self.toggle_level(),
             Action::Pin => self.pin(),
             Action::Channel => self.next_channel(),
             Action::Method => self.popups.push(popups::methods(self)),

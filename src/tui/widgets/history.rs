@@ -89,7 +89,10 @@ fn draw(
         values.map(|value| if value.is_nan() { value } else { value.max(own.from).min(own.to) }),
     )
     .padded(0.03);
-    let named = series.iter().filter(|_| series.len() > 1).map(|(name, color, _)| (*name, *color));
+    let named = series
+        .iter()
+        .filter(|(name, ..)| series.len() > 1 && !name.is_empty())
+        .map(|(name, color, _)| (*name, *color));
     let plot = Chart { title, legend: legend(named), x, y, x_label }.draw(area, screen)?;
     let timeline = &scene.analysis.timeline;
     for (index, (_, color, values)) in series.iter().enumerate() {
@@ -120,6 +123,24 @@ fn models(scene: &Scene, wanted: bool) -> Vec<(&'static str, Color, CMatrix)> {
         .collect()
 }
 
+/// Puts the edges of the 95% band behind the last series, which is the model, if that has a band.
+fn add_band(scene: &Scene, series: &mut Vec<Series>, value: impl Fn(&CMatrix) -> CMatrix) {
+    // Its width changes slowly, and each position costs a prediction by every trial.
+    let positions = scene.positions(SAMPLES);
+    let stride = positions.len().div_ceil(128);
+    let some: Vec<usize> = positions.into_iter().step_by(stride).collect();
+    let Some(widths) = scene.analysis.band(scene.channel, &some, value) else { return };
+    let (last, magnitude) = (series.len() - 1, scene.shading().part == Part::Magnitude);
+    for (name, side) in [("95%", 1.0), ("", -1.0)] {
+        let edge = |(j, value): (usize, &C64)| match side * widths[j / stride] {
+            shift if magnitude => C64::from((value.norm() + shift).max(0.0)),
+            shift => value + shift,
+        };
+        let values = series[series.len() - 1].2.iter().enumerate().map(edge).collect();
+        series.insert(last, (name, MUTED, values));
+    }
+}
+
 /// The values at the probe, and what the model makes of them.
 pub fn probe(scene: &Scene, with_model: bool, area: Rect, screen: &mut Buffer) {
     let Some((recorded, lift)) = scene.probed(&scene.positions(SAMPLES)) else { return };
@@ -146,7 +167,10 @@ pub fn probe(scene: &Scene, with_model: bool, area: Rect, screen: &mut Buffer) {
     let models = models(scene, with_model)
         .into_iter()
         .map(|(name, color, y)| (name, color, lift(&y).as_slice().to_vec()));
-    let series: Vec<Series> = [("data", DATA, recorded)].into_iter().chain(models).collect();
+    let mut series: Vec<Series> = [("data", DATA, recorded)].into_iter().chain(models).collect();
+    if with_model {
+        add_band(scene, &mut series, &lift);
+    }
     draw(scene, title, scene.shading().part, &series, area, screen);
 }
 
@@ -163,8 +187,13 @@ pub fn channels(scene: &Scene, names: &[String], with_model: bool, area: Rect, s
         let of = |pictures: &[crate::reduce::Picture]| {
             pictures.iter().map(|picture| picture.values[column * picture.width / names.len()]).collect()
         };
-        let series: Vec<Series> =
+        let mut series: Vec<Series> =
             lines.iter().map(|(name, color, pictures)| (*name, *color, of(pictures))).collect();
+        if with_model {
+            add_band(scene, &mut series, |y| {
+                CMatrix::from_vec(1, y.ncols(), of(&scene.pictures(scene.channel, y)))
+            });
+        }
         let marked = column == scene.column && (shown.len() < names.len() || scene.analysis.fits().len() > 1);
         let mut title =
             Line::from(printable(&names[column]).bold().fg(if marked { ACCENT } else { Color::Reset }));

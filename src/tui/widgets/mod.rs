@@ -5,6 +5,7 @@ pub mod field;
 pub mod heatmap;
 pub mod history;
 pub mod layout;
+pub mod levels;
 pub mod phase;
 pub mod plot;
 pub mod table;

@@ -10,7 +10,7 @@ use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, MUTED};
 
 /// The columns that go, in turn, where the table is too wide.
-const EXPENDABLE: [&str; 5] = ["|λ|", "period", "Strouhal", "residual", "growth"];
+const EXPENDABLE: [&str; 6] = ["|λ|", "period", "Strouhal", "residual", "to", "growth"];
 
 fn width(column: &Column) -> usize {
     column
@@ -63,6 +63,8 @@ pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
             });
         }
     }
+    // An interval goes with the column that it belongs to.
+    columns.dedup_by_key(|column| column.title);
     let gap = (room.saturating_sub(total(&columns, 0)) / columns.len().max(1)).clamp(1, 4);
     let pad = |column: &Column, text: &str| " ".repeat(width(column) + gap - text.width()) + text;
 

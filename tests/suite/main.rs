@@ -2,5 +2,6 @@
 
 mod export;
 mod inputs;
+mod nonlinear;
 mod pty;
 mod terminal;

@@ -35,3 +35,26 @@ pub fn draw(progress: &Progress, area: Rect, screen: &mut Buffer) {
         plot.line(curve, MODEL, screen);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_curve_is_drawn_only_while_training() {
+        let (progress, area) = (Progress::default(), Rect::new(0, 0, 80, 20));
+        let text = || {
+            let mut screen = Buffer::empty(area);
+            draw(&progress, area, &mut screen);
+            screen.content.iter().map(ratatui::buffer::Cell::symbol).collect::<String>()
+        };
+        progress.begin("Training", 60);
+        for step in 1..=40 {
+            progress.record(1.0 / f64::from(step));
+            progress.advance(1).unwrap();
+        }
+        assert!(text().contains("loss 0.025 at step 40"));
+        progress.begin("Simulating", 1);
+        assert_eq!(text().trim(), "");
+    }
+}

@@ -191,7 +191,7 @@ fn pictures(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
     let below = Rect { height: tiling.rest.height + strip.min(area.height), ..tiling.rest };
     let (probe, errors) = match tiling.cells.get(panes.len()) {
         Some(cell) => (*cell, below),
-        None if below.height >= 16 => layout::top(below, below.height * 3 / 5),
+        None if below.height >= 12 => layout::top(below, below.height * 3 / 5),
         None if below.width >= 100 || probing => layout::left(below, below.width / 2 - 1),
         None => (Rect::ZERO, below),
     };

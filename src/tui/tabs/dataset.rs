@@ -37,6 +37,11 @@ pub fn facts(scene: &Scene) -> Vec<(&'static str, String)> {
         ("time", describe_frames(analysis)),
         ("range", format!("{low} to {high} {}", unit.trim())),
     ];
+    let stretch = scene.canvas.aspect(&scene.region) / field::aspect(scene);
+    if scene.canvas.is_picture() && stretch != 1.0 {
+        let (factor, way) = if stretch > 1.0 { (stretch, "taller") } else { (1.0 / stretch, "wider") };
+        facts.push(("drawn", format!("{} times {way} than it is", number(factor, 2))));
+    }
     facts.extend(analysis.warnings().into_iter().map(|warning| ("warning", warning)));
     facts.extend(
         analysis

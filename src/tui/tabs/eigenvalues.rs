@@ -39,38 +39,29 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         layout::left(area, square.min(area.width.saturating_sub(table_width + 2)).max(area.width * 2 / 5));
     let side = Rect { x: side.x.saturating_sub(1).max(plot.right()), ..side };
 
-    // A plot that is narrow for its height leaves room below it, and a short table does too.
-    let circle = scene.state.view() == "circle" && has_eigenvalues(scene);
-    let (plot, under_plot) =
-        layout::top(plot, if circle { plot.width.saturating_sub(GUTTER) / 2 + 4 } else { plot.height });
+    // The selected mode and its course go where a short table, or else a narrow plot, leaves room.
+    let listed = match side.height {
+        height if height >= table_height + 7 => table_height + 1,
+        height if height > 30 => height - height / 3,
+        height => height,
+    };
+    let (listing, under_table) = layout::top(side, listed);
+    let under_table = under_table.inner(Margin::new(1, 0));
+    let (shape, course) = layout::top(under_table, field::height(scene, under_table));
+    let narrow = scene.state.view() == "circle" && has_eigenvalues(scene) && course.height < 5;
+    let (plot, shape, course) = match layout::top(plot, plot.width.saturating_sub(GUTTER) / 2 + 4) {
+        (plot, under) if narrow && shape.is_empty() && under.height >= 8 => (plot, under, Rect::ZERO),
+        (plot, under) if narrow && under.height >= 4 => (plot, shape, under),
+        _ => (plot, shape, if course.height < 4 { Rect::ZERO } else { course }),
+    };
     if has_eigenvalues(scene) {
         scatter(scene, plot, screen)
     } else {
         contributions(scene, plot, screen)
     }
-    let (listing, under_table) =
-        layout::top(side, if side.height >= table_height + 7 { table_height + 1 } else { side.height });
-    let (listing, under_table) = if under_table.is_empty() && side.height > 30 {
-        layout::bottom(side, side.height / 3)
-    } else {
-        (listing, under_table)
-    };
     table::draw(scene, listing, screen);
 
     let Some(mode) = scene.selected() else { return };
-    let under_table = under_table.inner(Margin::new(1, 0));
-    let (shape, course) = match under_table.height {
-        0 if under_plot.height < 8 => (Rect::ZERO, under_plot),
-        0 => (under_plot, Rect::ZERO),
-        _ if under_plot.height >= 5 => (under_table, under_plot),
-        _ => {
-            let needed = field::height(scene, under_table);
-            layout::top(
-                under_table,
-                if under_table.height >= needed + 5 { needed } else { under_table.height },
-            )
-        }
-    };
     if let Some(picture) = scene.picture(scene.channel, &scene.shapes(&[mode])).filter(|_| shape.height >= 4)
     {
         field::draw(scene, super::modes::title(scene, mode), &picture, Part::Real, false, shape, screen);

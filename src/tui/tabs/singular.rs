@@ -8,7 +8,7 @@ use crate::render::Scale;
 use crate::text::{number, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, CHANNELS, DATA, HELD_OUT, MODEL, MUTED, WARNING};
-use crate::tui::widgets::heatmap::{self, Panel};
+use crate::tui::widgets::heatmap::Panel;
 use crate::tui::widgets::plot::{Chart, GUTTER, legend};
 use crate::tui::widgets::{self, field, history, layout, placeholder};
 
@@ -136,7 +136,10 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
     if 2 * (lines.len() + reasons.len()) <= area.height.into() {
         lines.extend(reasons);
     }
-    let (picture, text) = layout::bottom(area, lines.len() as u16);
+    let room = layout::bottom(area, lines.len() as u16).0;
+    let height =
+        if scene.canvas.is_picture() { field::height(scene, room).min(room.height) } else { room.height };
+    let (picture, text) = layout::top(area, height);
     Text::from(lines).render(text, screen);
 
     let (title, predicted) = (Line::from("Reconstruction".bold()), |channel| {
@@ -145,9 +148,6 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
     if let Some(names) = scene.table() {
         history::channels(scene, names, true, picture, screen);
     } else if scene.canvas.is_picture() {
-        let size =
-            layout::picture_size(field::aspect(scene), picture.width, picture.height.saturating_sub(1));
-        let picture = layout::top(picture, size.1 + heatmap::frame(picture.width)).0;
         Panel { title, image: scene.image(predicted), ..Panel::default() }.draw(
             scene.state.theme,
             field::aspect(scene),
@@ -243,7 +243,13 @@ fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) 
         ],
     );
     // A forecast that diverges would flatten all the rest.
-    let values = curves.iter().flat_map(|curve| &curve.points).map(|point| point.1.min(10.0));
+    // So would the drop to rounding at full rank.
+    let floor = 1e-3 * scene.fit.errors().relative;
+    let values = curves
+        .iter()
+        .flat_map(|curve| &curve.points)
+        .map(|point| point.1.min(10.0))
+        .filter(|error| *error > floor);
     draw_curves(
         scene,
         if area.width < 44 { "Error" } else { "Relative error" },

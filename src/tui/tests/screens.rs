@@ -80,7 +80,7 @@ fn pictures_keep_their_aspect_ratio_orientation_and_colours() {
             assert!(
                 screen.0.content[usize::from(width)..][..width.into()]
                     .iter()
-                    .any(|cell| cell.bg == brightest),
+                    .any(|cell| cell.fg == brightest),
                 "no colour bar"
             );
         }

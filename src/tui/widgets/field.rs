@@ -13,9 +13,16 @@ use crate::text::{number, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{DATA, MODEL, MUTED};
 
+/// A picture that is narrower than this would be a single row of cells, so it is stretched.
+const SLIVER: f64 = 8.0;
+
 /// The shape of the room that a field likes, as width over height.
 pub fn aspect(scene: &Scene) -> f64 {
-    if scene.canvas.is_picture() { scene.canvas.aspect(&scene.region) } else { 2.5 }
+    if scene.canvas.is_picture() {
+        scene.canvas.aspect(&scene.region).clamp(1.0 / SLIVER, SLIVER)
+    } else {
+        2.5
+    }
 }
 
 /// The rows that a field can use of an area.

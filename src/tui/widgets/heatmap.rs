@@ -43,6 +43,9 @@ pub fn color_bar(shading: &Shading, theme: Theme, room: usize) -> Line<'static> 
             + 2.3) as usize;
     let [low, high] = match shading.part {
         Part::Phase => ["-π".into(), "π".into()],
+        _ if room < 26 && shading.low == -shading.high => {
+            [String::new(), format!("±{}", number(shading.high, 2))]
+        }
         _ => [shading.low, shading.high].map(|limit| number(limit, digits)),
     };
     labelled_ramp(&low, &high, theme, room, |t| Pixel::Mapped(shading.map, t))
@@ -57,7 +60,8 @@ pub fn labelled_ramp(
 ) -> Line<'static> {
     let cells = room.saturating_sub(low.chars().count() + high.chars().count() + 2).clamp(3, 24);
     let cell = |i: usize| match pixel(i as f64 / (cells - 1) as f64) {
-        pixel if theme.has_color() => " ".bg(theme.color(pixel)),
+        // Squares leave a gap above and below, which keeps the bar apart from the pictures.
+        pixel if theme.has_color() => "■".fg(theme.color(pixel)),
         pixel => theme.shade(pixel).to_string().into(),
     };
     [format!("{low} ").fg(MUTED)]

@@ -1,4 +1,9 @@
 //! Dynamic mode decomposition on data of any size.
+//!
+//! [`Settings`] says what to read and how to fit it, with the options of the `dmdx` program. A
+//! [`Study`] reads the data once, and gives an [`Analysis`] for any settings.
+//! [`Study::from_matrix`] has an example.
+#![warn(missing_docs)]
 
 mod analysis;
 mod cli;

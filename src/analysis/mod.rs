@@ -9,6 +9,7 @@ mod fit;
 mod following;
 mod group;
 mod looks;
+mod matrices;
 mod modes;
 mod portrait;
 mod spectrum;

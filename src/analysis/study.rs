@@ -114,7 +114,7 @@ impl Study {
 
     /// Looks at an input that is followed, and says whether the next analysis will have other
     /// frames. While nothing arrives, this costs a few system calls.
-    pub fn poll(&mut self, progress: &Progress) -> Result<bool> {
+    pub(crate) fn poll(&mut self, progress: &Progress) -> Result<bool> {
         let Some((_, following)) = &mut self.following else { return Ok(false) };
         let changed = following.poll(progress)?;
         self.prepared.take_if(|_| changed);
@@ -122,12 +122,12 @@ impl Study {
     }
 
     /// Whether the last input that was asked for is followed.
-    pub fn is_following(&self) -> bool {
+    pub(crate) fn is_following(&self) -> bool {
         self.following.is_some()
     }
 
     /// Why a followed input, or its next file, cannot be read yet.
-    pub fn waiting(&self) -> Option<&str> {
+    pub(crate) fn waiting(&self) -> Option<&str> {
         self.following.as_ref()?.1.waiting()
     }
 
@@ -187,10 +187,10 @@ impl Study {
     pub fn analyse(&mut self, settings: &Settings, progress: &Progress) -> Result<Analysis> {
         let Subjects { dataset, timeline, all, .. } =
             self.subjects(settings, highest_rank(&settings.fit), progress)?;
-        let fit = |(index, subject): (usize, &Box<dyn Subject>)| {
-            Fit::new(&**subject, index, timeline, &settings.fit, progress)
+        let fit = |(index, subject): (usize, &dyn Subject)| {
+            Fit::new(subject, index, timeline, &settings.fit, progress)
         };
-        let fits = all.iter().enumerate().map(fit).collect::<Result<_>>()?;
+        let fits = all.iter().map(Box::as_ref).enumerate().map(fit).collect::<Result<_>>()?;
         Ok(Analysis {
             settings: settings.clone(),
             dataset: dataset.clone(),
@@ -208,9 +208,9 @@ impl Study {
     ) -> Result<Vec<Sweep>> {
         let Subjects { timeline, all, .. } =
             self.subjects(settings, highest_rank(&settings.fit), progress)?;
-        let sweep = |(index, subject): (usize, &Box<dyn Subject>)| {
+        let sweep = |(index, subject): (usize, &dyn Subject)| {
             let Resolved { method, recipe, singular_values, .. } =
-                Resolved::new(&**subject, index, timeline, &settings.fit, progress)?;
+                Resolved::new(subject, index, timeline, &settings.fit, progress)?;
             let own = method.own_rank || method.stepped.is_some();
             let fitted = own.then(|| subject.fit(method, &recipe, progress)).transpose()?;
             let sizes = match fitted.as_ref().map(|fitted| (&fitted.model.ladder, &fitted.model.rank)) {
@@ -238,7 +238,7 @@ impl Study {
                 ranks,
             })
         };
-        all.iter().enumerate().map(sweep).collect()
+        all.iter().map(Box::as_ref).enumerate().map(sweep).collect()
     }
 }
 

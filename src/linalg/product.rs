@@ -106,8 +106,7 @@ pub fn mul_mixed<'a, T: Scalar>(a: impl Into<View<'a, T>>, b: &CMatrix) -> CMatr
     if T::COMPLEX {
         return product(a, View::of(&b.map(T::from_c64))).map(T::to_c64);
     }
-    let part = |i, j: usize| T::from_real(if j % 2 == 0 { b[(i, j / 2)].re } else { b[(i, j / 2)].im });
-    let parts = product(a, View::of(&DMatrix::from_fn(b.nrows(), 2 * b.ncols(), part)));
+    let parts = product(a, View::of(&super::split_parts(b, true).map(T::from_real)));
     CMatrix::from_fn(a.nrows(), b.ncols(), |i, j| {
         C64::new(parts[(i, 2 * j)].real(), parts[(i, 2 * j + 1)].real())
     })

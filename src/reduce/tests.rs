@@ -65,7 +65,7 @@ proptest! {
         (data.layout.frames, data.layout.variables[0].complex) = (frames, complex);
         let reduced = reduce(&data, |_| true);
         let y = coordinates(&reduced, frames);
-        let part = |i, j: usize| if !complex { y[(i, j)].re } else if j % 2 == 0 { y[(i, j / 2)].re } else { y[(i, j / 2)].im };
+        let part = |i, j: usize| if !complex { y[(i, j)].re } else if j.is_multiple_of(2) { y[(i, j / 2)].re } else { y[(i, j / 2)].im };
         let y = DMatrix::from_fn(y.nrows(), columns, part);
 
         // QR is accurate to ε σ₁, and a Gram matrix, where it is allowed, to ε σ₁²/σ.
@@ -118,8 +118,9 @@ fn pictures_are_box_averages_of_the_points_that_are_there() {
         let point = |y: usize, x: usize| y * grid.axes[0].stride + x * grid.axes[1].stride;
         let mut data = Data::new(noisy(DMatrix::zeros(256 * 512, 4), 1.0, 6));
         data.layout.geometry = Geometry::Grid(grid.clone());
-        [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)]
-            .map(|(y, x)| data.values.row_mut(point(y, x)).fill(f64::NAN));
+        for (y, x) in [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)] {
+            data.values.row_mut(point(y, x)).fill(f64::NAN);
+        }
         let (reduced, progress) = (reduce(&data, |_| true), Progress::default());
         let frame = coordinates(&reduced, 4).columns(2, 1).into_owned();
         let at = |y, x| data.values[(point(y, x), 2)];

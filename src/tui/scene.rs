@@ -174,10 +174,7 @@ impl<'a> Scene<'a> {
 
     /// The shapes of some modes, as coordinates of the variable that is shown.
     pub fn shapes(&self, modes: &[usize]) -> CMatrix {
-        let components = &self.fit.model().components;
-        let stacked =
-            CMatrix::from_fn(self.fit.group.rows(), modes.len(), |i, j| components[modes[j]].shape[i]);
-        self.unstacked(&stacked).unscale(self.fit.group.unit)
+        self.analysis.shape_coordinates(self.fit, self.channel, modes)
     }
 
     /// Columns in the coordinates of the fit, as coordinates of the variable that is shown.

@@ -168,6 +168,9 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
     }
 }
 
+/// A name, a colour, and what to plot of a fit.
+type Measure<'a> = (&'a str, Color, fn(&SweepPoint) -> Option<f64>);
+
 /// A named curve against rank, and the fit whose rank it marks.
 struct Curve<'a> {
     name: &'a str,
@@ -177,14 +180,8 @@ struct Curve<'a> {
 }
 
 /// One curve for each fit that is shown, and for a single fit some further ones.
-fn curves<'a>(
-    scene: &'a Scene,
-    sweeps: &[Sweep],
-    measures: &[(&'a str, Color, fn(&SweepPoint) -> Option<f64>)],
-) -> Vec<Curve<'a>> {
-    let curve = |index: usize,
-                 (name, color, measure): (&'a str, Color, fn(&SweepPoint) -> Option<f64>),
-                 marked: bool| Curve {
+fn curves<'a>(scene: &'a Scene, sweeps: &[Sweep], measures: &[Measure<'a>]) -> Vec<Curve<'a>> {
+    let curve = |index: usize, (name, color, measure): Measure<'a>, marked: bool| Curve {
         name,
         color,
         points: sweeps[index]

@@ -220,28 +220,30 @@ pub fn fill(values: &mut [f64], stride: usize, run: &Range<usize>, times: Option
 
 /// The sum of each column, and the range of the values that are not NaN.
 fn scan(values: &[f64], rows: usize) -> (Vec<f64>, [f64; 2]) {
-    // Independent lanes, and comparisons rather than `min`, let this compile to vector code.
-    const LANES: usize = 8;
-    let (mut low, mut high) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut range = [f64::INFINITY, f64::NEG_INFINITY];
     let sum = |column: &[f64]| {
-        let (chunks, rest) = column.as_chunks::<LANES>();
-        let mut sums = [0.0; LANES];
-        let mut take = |lane: usize, value: f64| {
-            sums[lane] += value;
-            low[lane] = if value < low[lane] { value } else { low[lane] };
-            high[lane] = if value > high[lane] { value } else { high[lane] };
-        };
-        for chunk in chunks {
-            (0..LANES).for_each(|lane| take(lane, chunk[lane]));
-        }
-        rest.iter().for_each(|value| take(0, *value));
-        sums.iter().sum()
+        let (chunks, rest) = column.as_chunks();
+        let [sums, lows, highs] = scan_lanes(chunks);
+        range[0] = lows.iter().chain(rest).fold(range[0], |low, value| low.min(*value));
+        range[1] = highs.iter().chain(rest).fold(range[1], |high, value| high.max(*value));
+        sums.iter().chain(rest).sum()
     };
-    let sums = values.chunks_exact(rows).map(sum).collect();
-    (
-        sums,
-        [low.into_iter().fold(f64::INFINITY, f64::min), high.into_iter().fold(f64::NEG_INFINITY, f64::max)],
-    )
+    (values.chunks_exact(rows).map(sum).collect(), range)
+}
+
+/// The sum, least and greatest of each lane. Kept apart, and with comparisons rather than `min`, it
+/// compiles to vector code.
+#[inline(never)]
+fn scan_lanes(chunks: &[[f64; 8]]) -> [[f64; 8]; 3] {
+    let (mut sums, mut lows, mut highs) = ([0.0; 8], [f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+    for chunk in chunks {
+        for (lane, value) in chunk.iter().copied().enumerate() {
+            sums[lane] += value;
+            lows[lane] = if lows[lane] > value { value } else { lows[lane] };
+            highs[lane] = if highs[lane] < value { value } else { highs[lane] };
+        }
+    }
+    [sums, lows, highs]
 }
 
 /// What is counted over all the blocks of a pass.

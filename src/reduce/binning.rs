@@ -166,7 +166,15 @@ impl Accumulator {
         };
         let row = |owner: Option<usize>| slots[owner?].filter(|(_, count)| *count > 0).map(|(slot, _)| slot);
         let rows = owners.into_iter().map(row).collect();
-        Patch { region: self.region, height: self.height, width: self.width, rows, basis, unit }
+        Patch {
+            region: self.region,
+            height: self.height,
+            width: self.width,
+            rows,
+            basis,
+            unit,
+            recent: Mutex::default(),
+        }
     }
 }
 

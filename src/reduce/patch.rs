@@ -1,6 +1,7 @@
 //! Fields over a region, at about screen size.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use nalgebra::DMatrix;
 
@@ -10,7 +11,7 @@ use super::reduced::Basis;
 use super::{Canvas, Reduced, Region};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, energy, mul, mul_mixed};
-use crate::progress::Progress;
+use crate::progress::{Progress, lock};
 use crate::source::Source;
 
 /// The basis fields, box-averaged over a region. Averaging is linear, so this gives the picture of
@@ -23,6 +24,9 @@ pub struct Patch {
     pub(super) rows: Vec<Option<usize>>,
     pub(super) basis: DMatrix<f64>,
     pub(super) unit: f64,
+    /// The last few single pictures, with their coordinates. A screen shows some twice, and again
+    /// after a key, and each takes a sweep through megabytes of `basis`.
+    pub(super) recent: Mutex<VecDeque<(CMatrix, Picture)>>,
 }
 
 /// One field over a region, row by row in index order, with NaN in empty cells.
@@ -42,6 +46,21 @@ impl Patch {
 
     /// The picture of each column of `coordinates`.
     pub fn pictures(&self, coordinates: &CMatrix) -> Vec<Picture> {
+        const KEPT: usize = 4;
+        if coordinates.ncols() != 1 {
+            return self.combine(coordinates);
+        }
+        let mut recent = lock(&self.recent);
+        let known =
+            recent.iter().position(|(known, _)| known == coordinates).and_then(|at| recent.remove(at));
+        let entry = known.unwrap_or_else(|| (coordinates.clone(), self.combine(coordinates).swap_remove(0)));
+        let picture = entry.1.clone();
+        recent.truncate(KEPT - 1);
+        recent.push_front(entry);
+        vec![picture]
+    }
+
+    fn combine(&self, coordinates: &CMatrix) -> Vec<Picture> {
         let fields = mul_mixed(&self.basis, coordinates);
         let picture = |j| {
             let field = crate::linalg::column(&fields, j);
@@ -61,7 +80,7 @@ impl Patch {
     fn into_picture(self) -> Picture {
         let parts =
             CMatrix::from_fn(self.basis.ncols(), 1, |part, _| if part == 0 { C64::ONE } else { C64::I });
-        self.pictures(&parts).swap_remove(0)
+        self.combine(&parts).swap_remove(0)
     }
 }
 

@@ -36,10 +36,15 @@ impl Part {
             _ if value.is_nan() => f64::NAN,
             Self::Real => value.re,
             Self::Imaginary => value.im,
-            Self::Magnitude => value.norm(),
+            Self::Magnitude => magnitude(value),
             Self::Phase => value.arg(),
         }
     }
+}
+
+/// `norm` guards against overflow at several times the cost, so it is kept for where that happens.
+fn magnitude(value: C64) -> f64 {
+    Some(value.norm_sqr()).filter(|square| square.is_normal()).map_or_else(|| value.norm(), f64::sqrt)
 }
 
 /// A colour map between two limits.
@@ -55,10 +60,9 @@ pub struct Shading {
 fn range(values: impl Iterator<Item = f64>, limits: Limits) -> [f64; 2] {
     let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
     let Some(last) = values.len().checked_sub(1) else { return [0.0; 2] };
-    let mut within = |tail: usize| {
-        [tail, last - tail].map(|index| *values.select_nth_unstable_by(index, f64::total_cmp).1)
-    };
-    let (full, robust) = (within(0), within((last as f64 * TAIL) as usize));
+    let full = values.iter().fold([values[0]; 2], |[low, high], value| [low.min(*value), high.max(*value)]);
+    let tail = (last as f64 * TAIL) as usize;
+    let robust = [tail, last - tail].map(|index| *values.select_nth_unstable_by(index, f64::total_cmp).1);
     if limits == Limits::Full || robust[1] - robust[0] < 0.02 * (full[1] - full[0]) { full } else { robust }
 }
 
@@ -66,7 +70,7 @@ impl Shading {
     /// For a mode or a difference: centred on zero, rising from it, or round the circle.
     pub fn about_zero(part: Part, values: impl Iterator<Item = C64>, limits: Limits) -> Self {
         // Limits from the magnitude stay put while a mode turns.
-        let size = range(values.map(|value| value.re.hypot(value.im)), limits)[1].max(f64::MIN_POSITIVE);
+        let size = range(values.map(magnitude), limits)[1].max(f64::MIN_POSITIVE);
         match part {
             Part::Real | Part::Imaginary => Self { part, map: Colormap::Balance, low: -size, high: size },
             Part::Magnitude => Self { part, map: Colormap::Inferno, low: 0.0, high: size },

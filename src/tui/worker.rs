@@ -14,6 +14,8 @@ use crate::progress::{Progress, lock};
 
 /// Work that ends sooner is not worth a progress bar.
 const NOTICEABLE: Duration = Duration::from_millis(35);
+/// Work that takes every core, and that the next key would cancel, waits this long after the last job.
+const REST: Duration = Duration::from_millis(120);
 
 #[derive(Default)]
 struct Slots {
@@ -47,6 +49,7 @@ impl Worker {
     fn serve(&self, events: &Sender<Event>) {
         let (slots, changed) = &*self.0;
         let (mut study, mut watch) = (Study::default().with_preview(), Watch::new());
+        let mut last_busy = Instant::now();
         loop {
             let idle = |slots: &mut Slots| slots.pending.is_none() || slots.stopped;
             let mut guard = lock(slots);
@@ -58,6 +61,12 @@ impl Worker {
             } else {
                 changed.wait_while(guard, idle).unwrap_or_else(PoisonError::into_inner)
             };
+            let rest = REST.saturating_sub(last_busy.elapsed());
+            let can_wait = matches!(guard.pending, Some(Job::Difference(..) | Job::Sweep(..)));
+            if can_wait && !rest.is_zero() && !study.is_following() {
+                drop(changed.wait_timeout(guard, rest));
+                continue;
+            }
             let progress = Progress::default();
             let Some(job) = guard.pending.take() else {
                 guard.watching = Some(progress.clone());
@@ -81,7 +90,7 @@ impl Worker {
                     Err(Error::invalid("dmdx has a fault here; the log (L) says where"))
                 });
             let mut guard = lock(slots);
-            guard.running = None;
+            (guard.running, last_busy) = (None, Instant::now());
             if !matches!(outcome, Err(Error::Cancelled)) {
                 guard.pending.take_if(|pending| *pending == job);
                 guard.unread.push(job.clone());

@@ -246,6 +246,12 @@ impl Patch {
     }
 
     fn with(&self, basis: DMatrix<f64>) -> Self {
-        Self { region: self.region.clone(), rows: self.rows.clone(), basis, ..*self }
+        Self {
+            region: self.region.clone(),
+            rows: self.rows.clone(),
+            basis,
+            recent: Default::default(),
+            ..*self
+        }
     }
 }

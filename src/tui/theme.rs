@@ -22,8 +22,9 @@ pub const WARNING: Color = Color::Indexed(167);
 /// One for each separate channel, red, green and blue first.
 pub const CHANNELS: [Color; 6] = [WARNING, HELD_OUT, ACCENT, MODEL, FORECAST, Color::Indexed(37)];
 
-/// The same colours among the 16.
-const BASIC: [(u8, u8); 8] = [(244, 8), (32, 12), (166, 3), (170, 13), (35, 2), (134, 5), (167, 1), (37, 6)];
+/// The same colours among the 16. Grey and blue vanish on the background of many dark themes, so
+/// muted text is plain and the accent is cyan.
+const BASIC: [(u8, u8); 7] = [(32, 6), (166, 3), (170, 13), (35, 2), (134, 5), (167, 1), (37, 12)];
 /// Steps of a colour map in truecolor. The eye sees no more, and fewer changes mean fewer bytes.
 const LEVELS: f64 = 96.0;
 
@@ -89,8 +90,9 @@ impl Theme {
 
     /// A pixel as a character, where there are no colours.
     pub fn shade(self, pixel: Pixel) -> char {
+        // An odd number of shades, so that zero lies within one and does not flicker between two.
         let ramp: &[char] = if self.ascii {
-            &['.', ':', '-', '=', '+', '*', '#', '@']
+            &['.', ',', ':', '-', '=', '+', '*', '#', '@']
         } else {
             &['·', '░', '▒', '▓', '█']
         };
@@ -124,10 +126,11 @@ impl Theme {
 
 fn plain(symbol: char) -> char {
     #[rustfmt::skip]
-    const LIKENESSES: [(&str, char); 22] = [
-        ("─━╌−–—", '-'), ("│┃╎", '|'), ("┌┐└┘╭╮╰╯├┤┬┴┼✛", '+'), ("▁▂▃", '_'), ("▄▅▆▇█▀▓▒░■", '#'), ("●•◆", 'o'),
-        ("◉", '@'), ("○×✕", 'x'), ("·…", '.'), ("±", '~'), ("←◀", '<'), ("→▶▸›", '>'), ("↑▲", '^'), ("↓▼", 'v'),
+    const LIKENESSES: &[(&str, char)] = &[
+        ("─━╌−–—", '-'), ("│┃╎", '|'), ("┌┐└┘╭╮╰╯├┤┬┴┼✛±", '+'), ("▁▂▃", '_'), ("▄▅▆▇█▀▓▒░■", '#'), ("●•◆", 'o'),
+        ("◉", '@'), ("○×✕", 'x'), ("·", '.'), ("…", '~'), ("←◀", '<'), ("→▶▸›", '>'), ("↑▲", '^'), ("↓▼", 'v'),
         ("λ", 'L'), ("σ", 's'), ("ω", 'w'), ("π", 'p'), ("Σ", 'S'), ("²", '2'), ("θ", 't'), ("°", 'o'),
+        ("³", '3'), ("µμ", 'u'), ("’", '\''),
     ];
     match symbol {
         // Braille dots in the upper half of the cell, in the lower half, or in both.

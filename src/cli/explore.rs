@@ -17,6 +17,7 @@ pub fn run(_: &ArgMatches, mut settings: Settings) -> Result<()> {
         return fit::report(&settings, false);
     }
     let ending = crate::tui::explore(settings)?;
+    ending.fault.inspect(|fault| output::complain("warning", &format!("dmdx has a fault: {fault}")));
     let printed = ending.settings.map(|settings| output::print(&(settings.command_line(None) + "\n")));
     if let Some(signal) = ending.signal {
         signal_hook::low_level::exit(128 + signal);

@@ -26,13 +26,14 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyEvent;
 use ratatui::buffer::Buffer;
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGTSTP};
 
 use self::job::{Job, Outcome};
 use self::state::{Exit, State};
 use self::terminal::Terminal;
 use self::theme::Theme;
 use self::worker::Worker;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::Settings;
 
 /// A fit that arrives within this time is drawn together with the key that asked for it.
@@ -59,6 +60,8 @@ pub struct Ending {
     pub settings: Option<Settings>,
     /// The signal that ended it.
     pub signal: Option<i32>,
+    /// A panic of the worker, to report.
+    pub fault: Option<String>,
 }
 
 /// Runs the explorer until the user leaves. The terminal is restored however that happens.
@@ -78,10 +81,13 @@ pub fn explore(settings: Settings) -> Result<Ending> {
     worker.stop();
     crate::export::abandon(|| ());
     let settings = state.analysis.is_some().then(|| state.replay());
+    let fault = terminal::fault();
     match exit {
-        Exit::Quit => Ok(Ending { settings, signal: None }),
-        Exit::Signal(signal) => Ok(Ending { settings, signal: Some(signal) }),
-        Exit::Failed(error) => Err(error),
+        Exit::Quit => Ok(Ending { settings, signal: None, fault }),
+        Exit::Signal(signal) => Ok(Ending { settings, signal: Some(signal), fault }),
+        Exit::Failed(error) => {
+            Err(fault.map_or(error, |fault| Error::invalid(format!("dmdx has a fault: {fault}"))))
+        }
     }
 }
 
@@ -102,6 +108,7 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
             match event {
                 Event::Key(key) => {
                     pressed = true;
+                    terminal.key_arrived();
                     state.press(key);
                 }
                 Event::Watched(news) => state.hear(news),
@@ -112,7 +119,8 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
                     worker.acknowledge(&job);
                     state.receive(job, outcome);
                 }
-                Event::Signal(signal_hook::consts::SIGTSTP) => state.suspend = true,
+                Event::Signal(SIGTSTP) => state.suspend = true,
+                Event::Signal(SIGCONT) => terminal.continued(),
                 Event::Signal(signal) => return Exit::Signal(signal),
             }
             if let Some(exit) = state.exit.take() {
@@ -120,7 +128,11 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
             }
         }
         if std::mem::take(&mut state.suspend) {
-            terminal.suspend();
+            if terminal.suspend() {
+                // SIGCONT follows, and repaints.
+                continue;
+            }
+            state.notice = Some("There is no shell here to come back from; q quits".into());
         }
         let job = state.next_job();
         let fitting = matches!(job, Some(Job::Analyse { .. }));
@@ -139,7 +151,7 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
             draw_at = worker.is_busy().then(|| now + PULSE);
         }
         if terminal.send().is_err() {
-            return Exit::Signal(signal_hook::consts::SIGHUP);
+            return Exit::Signal(SIGHUP);
         }
     }
 }

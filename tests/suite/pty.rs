@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use memchr::memmem;
 use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
 use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal, kill_process};
@@ -14,7 +15,7 @@ use rustix::process::{Pid, Signal, kill_process};
 /// Only a test that fails waits this long.
 const GIVE_UP: Duration = Duration::from_secs(60);
 /// What the explorer sends after the last cell of a frame.
-const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
+const END_OF_FRAME: &[u8] = b"\x1b[m\x1b[?2026l";
 
 /// The terminal's own end.
 struct Line {
@@ -151,6 +152,31 @@ impl Session {
         self.wait_until(&format!("{text:?}"), |session| {
             session.frame_is_whole() && session.text().contains(text)
         })
+    }
+
+    /// Waits for a whole frame, drawn on a screen that was cleared after `since` bytes of output.
+    #[track_caller]
+    pub fn wait_for_repaint(&mut self, since: usize) -> &mut Self {
+        self.wait_until("a repaint", |session| {
+            let cleared = memmem::find(&session.output[since..], b"\x1b[2J");
+            cleared.is_some_and(|at| memmem::find(&session.output[since + at..], END_OF_FRAME).is_some())
+        })
+    }
+
+    /// Types keys and Ctrl-L, whose repaint shows that they have been taken.
+    #[track_caller]
+    pub fn press_and_repaint(&mut self, keys: &str) -> &mut Self {
+        let before = self.output.len();
+        self.press(&format!("{keys}\x0c")).wait_for_repaint(before)
+    }
+
+    /// Waits for the program to end, while the terminal reads nothing.
+    #[track_caller]
+    pub fn finish_unread(&mut self) -> ExitStatus {
+        let line = self.line.take();
+        let status = self.finish();
+        self.line = line;
+        status
     }
 
     /// Waits for the program to end, and reads the rest of its output.

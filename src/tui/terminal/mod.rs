@@ -13,17 +13,25 @@ use std::time::{Duration, Instant};
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
+use rustix::termios::tcgetpgrp;
 
 use self::link::Link;
 pub use self::painter::Painter;
+pub use self::watch::fault;
 use super::Event;
 use crate::error::{Error, Result};
 
 /// The alternate screen, no cursor and no line wrap; and the way back, out of any unfinished update.
+/// GNU screen and the Linux console may have no alternate screen, so the way back clears it.
 const ENTER: &[u8] = b"\x1b[?1049h\x1b[?25l\x1b[?7l";
-const LEAVE: &[u8] = b"\x1b[?2026l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
+const LEAVE: &[u8] = b"\x1b[?2026l\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?25h\x1b[?1049l";
 /// Keys are heard after each piece of a frame of this many bytes.
 const PIECE: usize = 6000;
+/// A frame that takes longer than this to send is shown as it arrives.
+const SLOW: Duration = Duration::from_millis(30);
+/// How long a job runs in the background before it stops. `kill %1` continues it only to end it.
+const BACKGROUND: Duration = Duration::from_millis(100);
 /// Larger windows are used only this far.
 const LARGEST: (u16, u16) = (1000, 400);
 
@@ -34,6 +42,11 @@ pub struct Terminal {
     link: Link,
     /// When to go on with a frame that is not all sent.
     resume_at: Option<Instant>,
+    /// When the terminal last had all of a frame, and was given another.
+    behind_since: Instant,
+    /// Whether the screen and the keys are ours.
+    held: bool,
+    continued_at: Instant,
 }
 
 impl Terminal {
@@ -43,16 +56,34 @@ impl Terminal {
         let out = File::from(io::stdout().as_fd().try_clone_to_owned().map_err(failed)?);
         watch::signals(events.clone(), cancel).map_err(failed)?;
         watch::panics();
-        let mut terminal = Self { out, painter: Painter::default(), link: Link::find(), resume_at: None };
-        terminal.enter().map_err(failed)?;
+        let (painter, link, now) = (Painter::default(), Link::find(), Instant::now());
+        let mut terminal =
+            Self { out, painter, link, resume_at: None, behind_since: now, held: false, continued_at: now };
+        terminal.hold().map_err(failed)?;
         watch::keys(events);
         Ok(terminal)
     }
 
-    fn enter(&mut self) -> io::Result<()> {
-        enable_raw_mode()?;
-        self.forget();
-        self.out.write_all(ENTER)
+    /// Takes the terminal, unless the shell has it. Returns whether it is ours.
+    fn hold(&mut self) -> io::Result<bool> {
+        if !self.held && tcgetpgrp(&self.out).ok().is_none_or(|group| group == getpgrp()) {
+            // After a stop from outside, the shell has undone what crossterm believes to be in force.
+            disable_raw_mode()?;
+            enable_raw_mode()?;
+            self.out.write_all(ENTER)?;
+            self.forget();
+            self.held = true;
+        }
+        Ok(self.held)
+    }
+
+    /// Notes that the process was stopped, so that the terminal may be in any state.
+    pub fn continued(&mut self) {
+        (self.held, self.continued_at) = (false, Instant::now());
+    }
+
+    pub fn key_arrived(&mut self) {
+        self.link.key_arrived(Instant::now());
     }
 
     /// A terminal that reports no size at all, as a serial line does, is taken as 80 × 24.
@@ -64,13 +95,16 @@ impl Terminal {
 
     /// Makes the next frame draw every cell.
     pub fn forget(&mut self) {
-        self.painter = Painter::default();
+        self.painter.forget();
     }
 
     /// Replaces the frame to show. What is left of the last one is dropped.
     pub fn show(&mut self, screen: Buffer) {
         self.painter.aim(screen);
-        self.resume_at = Some(Instant::now());
+        let now = Instant::now();
+        if self.resume_at.replace(now).is_none() {
+            self.behind_since = now;
+        }
     }
 
     pub fn resume_at(&self) -> Option<Instant> {
@@ -83,22 +117,35 @@ impl Terminal {
         if self.resume_at.is_none_or(|at| at > now) {
             return Ok(());
         }
-        if !self.link.has_room() {
+        if !self.hold()? {
+            if now >= self.continued_at + BACKGROUND {
+                let _ = kill_current_process_group(Signal::TTOU);
+                self.continued_at = Instant::now();
+            }
+            self.resume_at = Some(now + BACKGROUND);
+            return Ok(());
+        }
+        if !self.link.has_room(now) {
             self.resume_at = Some(now + Duration::from_millis(20));
             return Ok(());
         }
-        let (bytes, finished) = self.painter.next_piece(PIECE);
+        let (bytes, finished) = self.painter.next_piece(PIECE, now > self.behind_since + SLOW);
         self.resume_at = (!finished).then_some(now);
         self.link.sent(bytes.len());
         self.out.write_all(&bytes)
     }
 
-    /// Stops the process as Ctrl-Z would, and takes the terminal again when it continues.
-    pub fn suspend(&mut self) {
+    /// Stops the job as Ctrl-Z would. Returns false where no shell could resume it, as under
+    /// `ssh -t HOST dmdx`.
+    pub fn suspend(&mut self) -> bool {
+        if getsid(None) == Ok(getpgrp()) {
+            return false;
+        }
         restore();
-        let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP);
-        // A terminal that has gone meanwhile is noticed by the next write.
-        let _ = self.enter();
+        self.held = false;
+        // The shell waits for the whole job, which may be a script that started this program.
+        let _ = kill_current_process_group(Signal::STOP);
+        true
     }
 }
 

@@ -1,10 +1,11 @@
 //! The threads that wait for keys, signals and a lost connection. None is ever joined.
 
+use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::Duration;
 
-use crossterm::event::{self, KeyEventKind};
+use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
@@ -14,16 +15,16 @@ use crate::tui::Event;
 /// How long the explorer has to end by itself, before it is ended.
 const GRACE: Duration = Duration::from_millis(600);
 
+static FAULT: OnceLock<String> = OnceLock::new();
+
 pub fn keys(events: Sender<Event>) {
     thread::spawn(move || {
         while let Ok(event) = event::read() {
-            if let event::Event::Key(key) = event
-                && key.kind != KeyEventKind::Release
-                && events.send(Event::Key(key)).is_err()
-            {
-                break;
+            if let Some(key) = event.as_key_event().filter(|key| !key.is_release()) {
+                meaning(key).into_iter().for_each(|event| drop(events.send(event)));
             }
         }
+        let _ = signal_hook::low_level::raise(SIGHUP);
     });
     // crossterm spins on a dead terminal, and SIGHUP does not always come. A poll for nothing
     // returns only when the other end has gone.
@@ -37,16 +38,36 @@ pub fn keys(events: Sender<Event>) {
     });
 }
 
+fn meaning(key: KeyEvent) -> Vec<Event> {
+    match (key.code, key.modifiers) {
+        (KeyCode::Char('l'), KeyModifiers::CONTROL) => vec![Event::Repaint],
+        // These edit a line by words.
+        (KeyCode::Char('b' | 'f') | KeyCode::Backspace, _) => vec![Event::Key(key)],
+        // A slow link delivers Esc together with the next key, which then reads as Alt and that key.
+        (code @ (KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab), modifiers)
+            if modifiers.contains(KeyModifiers::ALT) =>
+        {
+            vec![
+                Event::Key(KeyCode::Esc.into()),
+                Event::Key(KeyEvent::new(code, modifiers - KeyModifiers::ALT)),
+            ]
+        }
+        _ => vec![Event::Key(key)],
+    }
+}
+
 pub fn signals(events: Sender<Event>, cancel: impl Fn() + Send + 'static) -> std::io::Result<()> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH])?;
     thread::spawn(move || {
         for signal in signals.forever() {
-            let repaint = matches!(signal, SIGCONT | SIGWINCH);
-            let _ = events.send(if repaint { Event::Repaint } else { Event::Signal(signal) });
-            if !repaint && signal != SIGTSTP {
+            let _ = events.send(if signal == SIGWINCH { Event::Repaint } else { Event::Signal(signal) });
+            if ![SIGTSTP, SIGCONT, SIGWINCH].contains(&signal) {
                 // The interface may be stuck in a write to a link that no longer drains.
                 cancel();
                 thread::sleep(GRACE);
+                // This write may block as well.
+                thread::spawn(super::restore);
+                thread::sleep(GRACE / 6);
                 let _ = crossterm::terminal::disable_raw_mode();
                 crate::export::abandon(|| signal_hook::low_level::exit(128 + signal));
             }
@@ -65,6 +86,12 @@ pub fn panics() {
             print(panic);
         } else {
             log::error!("{panic}");
+            FAULT.get_or_init(|| panic.to_string().replace('\n', " "));
         }
     }));
+}
+
+/// The first panic that the explorer outlived.
+pub fn fault() -> Option<String> {
+    FAULT.get().cloned()
 }

@@ -3,7 +3,8 @@
     pip install -r benches/requirements.txt
     python benches/run.py [SUITE...]
 
-A suite is a file in suites/ with a one-line docstring and `run(bench) -> Iterator[Row]`.
+A suite is a file in suites/ with a one-line docstring and `run(bench) -> Iterator[Row]`,
+or with `Figure`s under a `HEADER` of its own.
 The exit status is 1 if a fit fails or its eigenvalues differ from PyDMD's.
 """
 
@@ -59,7 +60,7 @@ def main() -> int:
     sound = True
     for name in options.suites:
         suite = importlib.import_module(f"suites.{name}")
-        print(f"\n### {suite.__doc__}\n\n{table.HEADER}", flush=True)
+        print(f"\n### {suite.__doc__}\n\n{getattr(suite, 'HEADER', table.HEADER)}", flush=True)
         with tempfile.TemporaryDirectory(prefix="dmdx-bench-", dir=options.scratch) as scratch:
             for row in suite.run(Bench(program, Path(scratch), options.scale, options.repeats, options.only)):
                 print(table.line(row), flush=True)

@@ -3,9 +3,11 @@
 import os
 import platform
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from statistics import median
 
 from harness import PATIENCE, Run
 
@@ -13,6 +15,7 @@ HEADER = (
     "| Case | dmdx | Compared with | Its cost | Ratio | Target | Eigenvalues differ by |\n"
     "| --- | --- | --- | --- | --- | --- | --- |"
 )
+FIGURES = "| Case | Median | Worst | Target |\n| --- | --- | --- | --- |"
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,36 @@ class Row:
         return agreed and not self.ours.failure and not self.theirs.failure
 
 
+@dataclass(frozen=True)
+class Figure:
+    """Times in seconds, or a size in bytes, with nothing to compare them with but a target."""
+
+    case: str
+    times: Sequence[float] = ()
+    target: float | None = None
+    size: float = 0.0
+    sound = True
+
+    def __str__(self) -> str:
+        if not self.times:
+            return f"| {self.case} | {self.size / 1e3:.1f} kB | | |"
+        verdict = ""
+        if self.target:
+            late = sum(not time <= self.target for time in self.times)
+            outcome = f"**missed** in {late} of {len(self.times)}" if late else "met"
+            verdict = f"{1e3 * self.target:g} ms: {outcome}"
+        usual, worst = 1e3 * median(self.times), 1e3 * max(self.times)
+        return f"| {self.case} | {usual:.1f} ms | {worst:.1f} ms | {verdict} |"
+
+
 def cost(run: Run) -> str:
     seconds = f"{run.seconds:.3g} s" if run.seconds >= 1 else f"{1e3 * run.seconds:.0f} ms"
     return f"{seconds}, {run.peak_bytes / 1e6:,.0f} MB" if run.peak_bytes else seconds
 
 
-def line(row: Row) -> str:
+def line(row: Row | Figure) -> str:
+    if isinstance(row, Figure):
+        return str(row)
     if failure := row.ours.failure or row.theirs.failure:
         return f"| {row.case} | **failed**: {failure.replace('|', '&#124;')} | {row.baseline} | | | | |"
     speed = row.theirs.seconds / row.ours.seconds

@@ -28,11 +28,15 @@ impl Reduced {
         let cells = |pixels: usize| pixels.div_ceil(pixels.div_ceil(side));
         let (height, width) = (cells(region.rows.len()), cells(region.columns.len()));
         let sums = Accumulator::new(&self.reader, region, (height, width), parts * count);
+        let mut all = coordinates.clone().resize_horizontally(count, C64::ZERO);
+        all.columns_range_mut(given..).copy_from(&self.frames.coordinates.select::<C64>(frames));
+        let all = split_parts(&all, complex);
         match &self.basis {
             Basis::Implicit(lift) => {
-                let mut weights =
-                    mul(lift, &split_parts(coordinates, complex)).resize_horizontally(parts * count, 0.0);
-                for (index, frame) in frames.iter().enumerate() {
+                let mut weights = mul(lift, &all);
+                // Where the lift combines the frames, each is shown whole even under a cut basis.
+                for (index, frame) in frames.iter().enumerate().filter(|_| self.span.is_none()) {
+                    weights.columns_mut((given + index) * parts, parts).fill(0.0);
                     (0..own)
                         .for_each(|part| weights[(frame * own + part, (given + index) * parts + part)] = 1.0);
                 }
@@ -44,9 +48,6 @@ impl Reduced {
                 })?;
             }
             Basis::Identity(scales) => {
-                let mut all = coordinates.clone().resize_horizontally(count, C64::ZERO);
-                all.columns_range_mut(given..).copy_from(&self.frames.coordinates.select::<C64>(frames));
-                let all = split_parts(&all, complex);
                 let values = DMatrix::from_fn(all.nrows(), all.ncols(), |i, j| all[(i, j)] * scales[i]);
                 let masked: Vec<usize> = (0..scales.len()).filter(|point| scales[*point].is_nan()).collect();
                 sums.add_values(0..scales.len(), values.as_slice(), &masked, None);

@@ -106,6 +106,8 @@ impl Watch {
             for patch in [channel.preview.as_deref().unwrap(), &channel.patch(&zoom, &progress).unwrap()] {
                 values.extend(patch.pictures(&newest)[0].values.iter().flat_map(|z| [z.re, z.im]));
             }
+            let figures = channel.detailed(&zoom, 500, &newest, &[1], &progress).unwrap();
+            values.extend(figures.iter().flat_map(|picture| &picture.values).map(|z| z.re));
             (counts, values)
         };
         let ((counts, values), (expected_counts, expected)) = (summary(&followed), summary(&batch));

@@ -2,6 +2,7 @@
 
 mod endings;
 mod everyday;
+mod following;
 mod guest;
 mod random;
 

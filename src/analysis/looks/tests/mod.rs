@@ -134,10 +134,12 @@ fn assert_consistent(analysis: &Analysis, data: &DMatrix<f64>) {
     let same = |a: f64, b: f64| (a - b).abs() < 1e-7 || (a.is_nan() && b.is_nan());
     let zoomed = channel.patch(&zoom, &progress).unwrap().pictures(&frame).remove(0);
     let whole = channel.preview.as_ref().unwrap().pictures(&frame).remove(0);
+    let figure = channel.detailed(&zoom, 500, &frame, &[], &progress).unwrap().remove(0);
     let difference = channel.difference(&zoom, 3, &frame, &progress).unwrap();
     for (cell, (row, column)) in (2..7).flat_map(|row| (1..6).map(move |column| (row, column))).enumerate() {
         let point = canvas.point_at([zoom.slice, row, column]);
         let (history, basis) = channel.history(point).unwrap();
+        assert!(same(figure.values[cell].re, rebuilt[(point, 3)]));
         assert!(same(zoomed.values[cell].re, rebuilt[(point, 3)]));
         assert!(same(whole.values[row * whole.width + column].re, rebuilt[(point, 3)]));
         assert!(same((basis * frame.map(|z| z.re))[0], rebuilt[(point, 3)]));

@@ -1,0 +1,57 @@
+//! `--follow` on a folder that fills while the explorer runs.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::scratch;
+use crate::pty::Session;
+
+/// A travelling wave, as a Netpbm picture.
+fn picture(frame: usize) -> Vec<u8> {
+    let pixel = |point: usize| (128.0 + 100.0 * (0.3 * (point % 60) as f64 - 0.5 * frame as f64).cos()) as u8;
+    b"P5 60 40 255\n".iter().copied().chain((0..2400).map(pixel)).collect()
+}
+
+fn record(folder: &Path, frames: Range<usize>) {
+    std::fs::create_dir_all(folder).expect("a folder");
+    frames.for_each(|k| std::fs::write(folder.join(format!("f{k}.pgm")), picture(k)).expect("a frame"));
+}
+
+#[test]
+fn it_waits_keeps_to_the_newest_frame_and_lets_the_user_look_back() {
+    let home = scratch();
+    let folder = home.path().join("run");
+    let mut session = Session::dmdx(&home, "run --follow");
+    session.wait_for("Waiting for frames");
+    record(&folder, 0..12);
+    session.wait_for("following 12 frames").wait_for("frame 11");
+
+    std::fs::write(folder.join("f12.pgm"), &picture(12)[..900]).expect("half a frame");
+    session.wait_for_frame("Waiting: f12.pgm");
+    assert!(session.text().contains("following 12 frames"));
+    let drawn = session.output.len();
+    (0..120).for_each(|_| _ = session.read());
+    assert_eq!(session.output.len(), drawn, "it drew while nothing arrived");
+    record(&folder, 12..15);
+    session.wait_for("following 15 frames").wait_for("frame 14");
+
+    session.press("\x1b[D").wait_for("frame 13");
+    record(&folder, 15..20);
+    session.wait_for_frame("following 20 frames");
+    assert!(session.text().contains("frame 13") && !session.text().contains("Waiting"), "{}", session.text());
+    session.press("\x1b[F").wait_for("frame 19");
+    record(&folder, 20..21);
+    session.wait_for("frame 20");
+
+    assert!(session.press("q").finish().success());
+    session.assert_restored();
+    assert_eq!(session.text().trim(), "dmdx run --follow");
+}
+
+#[test]
+fn a_sample_cannot_be_followed() {
+    let home = scratch();
+    let mut session = Session::dmdx(&home, "sample:heat --follow");
+    assert!(!session.finish().success());
+    assert!(session.text().contains("--follow needs one folder, or one file"));
+}

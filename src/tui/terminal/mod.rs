@@ -142,9 +142,9 @@ impl Terminal {
             return false;
         }
         restore();
-        self.held = false;
         // The shell waits for the whole job, which may be a script that started this program.
         let _ = kill_current_process_group(Signal::STOP);
+        self.continued();
         true
     }
 }

@@ -223,7 +223,12 @@ impl Study {
             let point = |rank: usize| {
                 progress.advance(1)?;
                 let error = subject.errors(method, &method.resized(&recipe, rank), &progress.quiet())?;
-                Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(rank) })
+                let state = fitted
+                    .as_ref()
+                    .and_then(|fitted| fitted.model.rank.as_ref())
+                    .filter(|_| method.stepped.is_some());
+                let spanned = state.map_or(rank, |state| state.used) + usize::from(method.adds_mean);
+                Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(spanned) })
             };
             let points: Vec<Result<SweepPoint>> = ranks.into_par_iter().with_max_len(1).map(point).collect();
             progress.check()?;

@@ -65,6 +65,8 @@ pub struct Method {
     pub stepped: Option<&'static str>,
     /// It reads [`Recipe::asked`], and where it departs from [`Recipe::rank`], its model's `rank` says so.
     pub own_rank: bool,
+    /// Its models span the mean besides the directions that their own rank counts.
+    pub adds_mean: bool,
     /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
     pub look: Option<fn(&Look) -> Result<Vec<Reduced>>>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
@@ -160,6 +162,7 @@ impl Method {
         refuses: &[],
         stepped: None,
         own_rank: false,
+        adds_mean: false,
         look: None,
         real: unsolvable,
         complex: unsolvable,

@@ -15,7 +15,7 @@ use super::dictionary::{About, Dictionary};
 use super::states::States;
 use super::summary::summarise;
 use crate::error::{Error, Result};
-use crate::linalg::{C64, CMatrix, Svd, View, eigen, least_squares, mul, mul_mixed, scale_columns, svd};
+use crate::linalg::{C64, CMatrix, Svd, View, eigen, least_squares, mul, mul_mixed, svd};
 use crate::methods::amplitudes::{self, Eigenmodes};
 use crate::methods::{Method, Param, Problem, Recipe};
 use crate::model::{Component, Course, Eigenvalue, Model, Term};
@@ -39,6 +39,7 @@ pub const EXTENDED: Method = Method {
     params: &[DICTIONARY, DEGREE, HARMONICS, CENTERS, WIDTH, KERNEL, TOLERANCE, CUTOFF],
     refuses: &[super::COMPLEX, super::CENTER, super::PROJECTED],
     own_rank: true,
+    adds_mean: true,
     real: fit,
     ..Method::BASE
 };

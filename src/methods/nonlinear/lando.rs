@@ -33,6 +33,7 @@ pub const LANDO: Method = Method {
     uneven_times: true,
     refuses: NOT_FOR_SIMULATIONS,
     own_rank: true,
+    adds_mean: true,
     real: fit,
     ..Method::BASE
 };

@@ -41,6 +41,7 @@ pub const AUTOENCODER: Method = Method {
     params: &[EIGENVALUES, LATENT, HIDDEN, STEPS, LEARNING_RATE, SEED],
     refuses: NOT_FOR_SIMULATIONS,
     own_rank: true,
+    adds_mean: true,
     real: fit,
     ..Method::BASE
 };

@@ -113,11 +113,14 @@ impl Trial {
         let path = flow.simulate(&states.state(0), &run.steps, 0..frames, Bounds::of(states), progress)?;
         let (data, simulated) =
             (states.values.rows(0, frames).transpose(), DMatrix::from_vec(count, path.len() / count, path));
-        let near = |k: &usize| {
-            let squares = (0..count).map(|j| ((simulated[(j, *k)] - data[(j, *k)]) / deviations[j]).powi(2));
-            squares.sum::<f64>() < 0.25 * count as f64
-        };
         let largest = states.scales.iter().copied().fold(0.0, f64::max);
+        // Channels count alike, whatever their units. POD coordinates count as they do in the field.
+        let weight = |j: usize| if states.named { deviations[j].recip() } else { states.scales[j] / largest };
+        let variance: f64 = (0..count).map(|j| (deviations[j] * weight(j)).powi(2)).sum();
+        let near = |k: &usize| {
+            let squares = (0..count).map(|j| ((simulated[(j, *k)] - data[(j, *k)]) * weight(j)).powi(2));
+            squares.sum::<f64>() < 0.25 * variance
+        };
         let scaled =
             |m: &DMatrix<f64>, unit: f64| m.map_with_location(|j, _, x| x * (states.scales[j] / unit));
         let reached = data.columns(0, simulated.ncols()).into_owned();

@@ -48,6 +48,7 @@ pub const SINDY: Method = Method {
     refuses: NOT_FOR_SIMULATIONS,
     stepped: Some(TERMS.name),
     own_rank: true,
+    adds_mean: true,
     real: fit,
     ..Method::BASE
 };

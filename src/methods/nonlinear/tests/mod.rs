@@ -148,6 +148,17 @@ fn a_field_is_forecast_through_its_leading_coordinates() {
 }
 
 #[test]
+fn a_sweep_stays_above_its_bound() {
+    let field = Data::solve(pendulum, &[2.0, 0.0], 0.1, 200).field();
+    for method in ["extended", "lando", "sindy"] {
+        let (mut study, settings) = field.study(&format!("method={method}")).unwrap();
+        let points = study.sweep(&settings, 1..=2, &Progress::default()).unwrap().remove(0).ranks;
+        assert!(points.iter().all(|point| point.error.relative > 0.99 * point.pod_bound), "{points:?}");
+        assert!(points[1].error.relative < 0.1 * points[0].error.relative, "{points:?}");
+    }
+}
+
+#[test]
 fn a_dictionary_that_is_too_large_is_refused_with_its_size() {
     let short = Data::solve(lorenz, &LORENZ_STARTS[0], 0.01, 40);
     for method in ["extended", "sindy"] {

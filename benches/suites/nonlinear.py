@@ -64,7 +64,7 @@ def run(bench: Bench) -> Iterator[Row]:
         if bench.wants(name := f"3 × {frames:,}, {label}"):
             with bench.file("lorenz.npy") as path:
                 bench.generate("lorenz", path, "--length", frames)
-                ours = bench.dmdx(*arguments, path, "--dt", DT)
+                ours = bench.dmdx(*arguments, path, "--dt", DT, "--time-axis", "first")
                 yield Row(name, ours, baseline, bench.python(theirs, path), faster=5, tolerance=tolerance)
 
     if bench.wants(name := "12 pendulum runs, autoencoder"):

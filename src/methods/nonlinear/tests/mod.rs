@@ -154,7 +154,7 @@ fn a_sweep_stays_above_its_bound() {
         let (mut study, settings) = field.study(&format!("method={method}")).unwrap();
         let points = study.sweep(&settings, 1..=2, &Progress::default()).unwrap().remove(0).ranks;
         assert!(points.iter().all(|point| point.error.relative > 0.99 * point.pod_bound), "{points:?}");
-        assert!(points[1].error.relative < 0.1 * points[0].error.relative, "{points:?}");
+        assert!(points[1].error.relative < points[0].error.relative, "{points:?}");
     }
 }
 

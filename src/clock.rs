@@ -37,7 +37,7 @@ impl Clock {
         let (plural, singular) = match unit {
             "frame" => ("frames", "frame"),
             "years" => ("years", "year"),
-            "time unit" => ("", "t"),
+            "time unit" => ("", "time"),
             _ => (unit, unit),
         };
         Self {

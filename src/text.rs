@@ -30,6 +30,12 @@ pub fn number(value: f64, digits: usize) -> String {
     }
 }
 
+/// The significant digits that tell two numbers well apart.
+pub fn digits_between(low: f64, high: f64) -> usize {
+    let lost = (high.abs().max(low.abs()) / (high - low)).log10();
+    if lost.is_finite() { (lost.clamp(0.0, 13.0) + 2.3) as usize } else { 3 }
+}
+
 /// A fraction as a percentage, or as a power of ten where a percentage would be hard to read.
 pub fn percent(fraction: f64) -> String {
     if fraction == 0.0 || (1e-5..100.0).contains(&fraction.abs()) {

@@ -12,7 +12,10 @@ use crate::text::percent;
 
 /// Data of a higher numerical rank is not tried for an exact fit.
 const LARGEST_EXACT_RANK: usize = 150;
-/// Past four delays, a long record is stacked to at most this many rows.
+/// A singular value this many times the next may end the signal, if the error then falls as much.
+const CLIFF: f64 = 5.0;
+/// Past four delays, a record of more frames than this is stacked to at most `LARGEST_WIDE_STACK` rows.
+const LONG_RECORD: usize = 1200;
 const LARGEST_WIDE_STACK: usize = 512;
 /// The most frames, and the highest rank, for which every rank is tried when the rules fail.
 const SEARCH: (usize, usize) = (400, 24);
@@ -91,19 +94,30 @@ fn from_spectrum(spectrum: &SingularValues, delays: usize) -> Choice {
 fn trial(subject: &dyn Subject, delays: usize, progress: &Progress) -> Result<Trial> {
     let spectrum = subject.singular_values(delays, progress)?;
     let usual = Trial::run(subject, &spectrum, from_spectrum(&spectrum, delays), progress)?;
-    // Clean data with few frames has no noise for the median to find.
+    // Where modes fill over half of the singular values, their median is not the noise. A higher
+    // rank must prove itself in a fit, and must not be one that could fit any frames at all.
+    let higher = usual.choice.rank + 1..(subject.shape().1 - delays).min(LARGEST_EXACT_RANK);
+    let at = |rank, why: &str| {
+        Trial::run(
+            subject,
+            &spectrum,
+            Choice { rank, why_rank: why.into(), ..usual.choice.clone() },
+            progress,
+        )
+    };
     let full = spectrum.numerical_rank;
-    let may_be_clean =
-        delays == 1 && full > usual.choice.rank && full < (subject.shape().1 - 1).min(LARGEST_EXACT_RANK);
-    if may_be_clean && subject.step_error(1, progress)? < 100.0 * usual.negligible() {
-        let choice = Choice {
-            rank: full,
-            why_rank: "the data is free of noise, and this rank fits it exactly".into(),
-            ..usual.choice.clone()
-        };
-        let exact = Trial::run(subject, &spectrum, choice, progress)?;
+    if higher.contains(&full) && subject.step_error(delays, progress)? < 100.0 * usual.negligible() {
+        let exact = at(full, "the data is free of noise, and this rank fits it exactly")?;
         if exact.e < exact.negligible() {
             return Ok(exact);
+        }
+    }
+    let drop = |rank: &usize| spectrum.values[rank - 1] / spectrum.values[*rank];
+    let cliff = higher.filter(|rank| *rank < full).max_by(|a, b| drop(a).total_cmp(&drop(b)));
+    if let Some(rank) = cliff.filter(|rank| drop(rank) > CLIFF) {
+        let sharp = at(rank, "the singular values drop sharply there")?;
+        if sharp.e < usual.e / CLIFF {
+            return Ok(sharp);
         }
     }
     Ok(usual)
@@ -158,7 +172,11 @@ fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
     }
     let (directions, frames) = subject.shape();
     let allowed = |d: &usize| {
-        *d <= frames / 3 && (*d <= 4 || directions >= frames / 2 || directions * d <= LARGEST_WIDE_STACK)
+        *d <= frames / 3
+            && (*d <= 4
+                || frames <= LONG_RECORD
+                || directions >= frames / 2
+                || directions * d <= LARGEST_WIDE_STACK)
     };
     let mut candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
     // In a short record, the last power of two may fall well short of a period.

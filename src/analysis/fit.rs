@@ -22,6 +22,7 @@ const FEWER_SEEN: &str = "what the method keeps of the frames has no more singul
 pub enum Doubt {
     OnlyNoise,
     NoBetterThanMean,
+    MissesMotion,
     Diverges,
     PoorForecast,
 }
@@ -31,6 +32,7 @@ impl Doubt {
         match self {
             Self::OnlyNoise => "nothing rises above the noise",
             Self::NoBetterThanMean => "the fit is no better than the mean",
+            Self::MissesMotion => "the modes miss much of the motion",
             Self::Diverges => "the forecast diverges",
             Self::PoorForecast => "the forecast is no better than the mean",
         }
@@ -117,7 +119,7 @@ impl Resolved {
                     _ if seen.is_some() => FEWER_SEEN,
                     _ if most == singular_values.count => "the data has no more singular values",
                     _ if singular_values.cut => "the spectrum is cut there",
-                    _ => "the other singular values are only rounding",
+                    _ => "the rest is only rounding",
                 };
                 warnings.push(format!("rank {most} is used instead of {rank}, because {cause}"));
                 most
@@ -212,9 +214,15 @@ impl Fit {
             let last = scored.model.predict::<C64>(index, &[run.steps.count() - 1]).norm();
             run.steps.count() > run.fitted && (last.is_nan() || last > DIVERGING * subject.largest_frame())
         });
+        // Shapes of this rank could hold the data, but these time courses do not.
+        let bound = resolved.singular_values.projection_error(resolved.recipe.rank);
+        let comparable = dropped.is_empty() && !resolved.method.own_rank && resolved.method.stepped.is_none();
+        let misses =
+            comparable && relative > 2.0 * bound && relative > 0.4 * mean_baseline && relative > 1e-9;
         let doubts = [
             (resolved.only_noise, Doubt::OnlyNoise),
             (!resolved.only_noise && poor(relative, mean_baseline), Doubt::NoBetterThanMean),
+            (!resolved.only_noise && !poor(relative, mean_baseline) && misses, Doubt::MissesMotion),
             (diverges, Doubt::Diverges),
             (
                 !diverges && holdout.zip(holdout_mean_baseline).is_some_and(|(e, f)| poor(e, f)),

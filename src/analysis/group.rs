@@ -12,6 +12,11 @@ use crate::reduce::{Coordinates, Dataset, Projection, Reduced, Seen};
 use crate::settings::{self, Channels};
 use crate::source::{Geometry, Layout};
 
+/// A table with more columns than this is an array of like sensors, and one with fewer may mix units.
+const FEW_COLUMNS: usize = 32;
+/// Columns whose sizes differ by this factor are taken to be in different units.
+const OTHER_UNITS: f64 = 100.0;
+
 /// Some rows of one variable's coordinates, as they enter a fit.
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -28,6 +33,8 @@ pub struct Group {
     pub parts: Vec<Part>,
     /// What one unit of the stacked coordinates is worth.
     pub unit: f64,
+    /// The columns were given equal weight without being asked, since their sizes differ so much.
+    pub evened: bool,
     dataset: Arc<Dataset>,
 }
 
@@ -36,24 +43,23 @@ impl Group {
     pub fn all(dataset: &Arc<Dataset>, timeline: &Timeline, settings: &settings::Fit) -> Vec<Self> {
         let (layout, channels) = (dataset.layout(), &dataset.channels);
         let part = |channel, rows| Part { channel, rows, factor: 1.0 };
-        let parts: Vec<Part> = match (&layout.geometry, &channels[..]) {
-            (Geometry::Channels(names), [only])
-                if only.is_identity()
-                    && (settings.equal_weight || settings.channels == Channels::Separate) =>
-            {
-                (0..names.len()).map(|row| part(0, row..row + 1)).collect()
+        let group =
+            |names, parts| Self { names, parts, unit: 1.0, evened: false, dataset: dataset.clone() }.scaled();
+        let variables = channels
+            .iter()
+            .enumerate()
+            .map(|(i, channel)| part(i, 0..channel.frames.coordinates.directions()));
+        let variables: Vec<Part> = variables.collect();
+        let columns: Option<Vec<Part>> = match (&layout.geometry, &channels[..]) {
+            (Geometry::Channels(names), [only]) if only.is_identity() => {
+                Some((0..names.len()).map(|row| part(0, row..row + 1)).collect())
             }
-            _ => channels
-                .iter()
-                .enumerate()
-                .map(|(i, channel)| part(i, 0..channel.frames.coordinates.directions()))
-                .collect(),
+            _ => None,
         };
-        let group = |names, parts| Self { names, parts, unit: 1.0, dataset: dataset.clone() }.scaled();
-        let colour = layout.is_color();
-        if parts.len() > 1
-            && (settings.channels == Channels::Separate || (settings.channels == Channels::Auto && colour))
-        {
+        let parts = columns.clone().unwrap_or(variables.clone());
+        let separate = settings.channels == Channels::Separate
+            || (settings.channels == Channels::Auto && layout.is_color());
+        if separate && parts.len() > 1 {
             return layout
                 .names()
                 .into_iter()
@@ -61,8 +67,19 @@ impl Group {
                 .map(|(name, part)| group(vec![name], vec![part]))
                 .collect();
         }
-        let joint = group(layout.names(), parts);
-        vec![if settings.equal_weight { joint.equalised(&timeline.fitted_frames()) } else { joint }]
+        let may_differ = columns.is_some_and(|columns| columns.len() <= FEW_COLUMNS)
+            && !settings.own_units
+            && layout.weights.is_none();
+        if settings.equal_weight || may_differ {
+            let mut joint = group(layout.names(), parts);
+            let factors = joint.equalising(&timeline.fitted_frames());
+            joint.evened = !settings.equal_weight && factors.iter().any(|factor| *factor > OTHER_UNITS);
+            if settings.equal_weight || joint.evened {
+                joint.parts.iter_mut().zip(factors).for_each(|(part, factor)| part.factor *= factor);
+                return vec![joint];
+            }
+        }
+        vec![group(layout.names(), variables)]
     }
 
     /// Brings all parts to one unit.
@@ -73,23 +90,28 @@ impl Group {
         self
     }
 
-    /// Scales each part to vary about its temporal mean as much as the one that varies most.
-    fn equalised(mut self, frames: &[usize]) -> Self {
+    /// The factors that make each part vary about its temporal mean as much as the one that varies most.
+    fn equalising(&self, frames: &[usize]) -> Vec<f64> {
+        // An odd stride is less likely to keep step with the data.
+        let sample: Vec<usize> = frames.iter().step_by(frames.len() / 20_000 | 1).copied().collect();
+        let (stacked, mut top): (CMatrix, _) = (self.coordinates(&sample, false), 0);
+        let mean = stacked.column_mean();
         let variation = |(part, channel): (&Part, &Reduced)| {
-            let y: CMatrix = channel.frames.coordinates.select(frames);
-            let y = y.rows_range(part.rows.clone());
-            let mean = y.column_mean();
-            let variation = y.column_iter().map(|frame| (frame - &mean).norm_squared()).sum::<f64>().sqrt();
+            let rows = top..top + part.rows.len();
+            top = rows.end;
+            let squares =
+                |row: usize| stacked.row(row).iter().map(|value| (value - mean[row]).norm_sqr()).sum::<f64>();
+            let variation = rows.clone().map(squares).sum::<f64>().sqrt();
             // A constant part would only have its rounding blown up.
-            (variation > channel.precision.max(1e-13) * y.norm()).then_some(variation * part.factor)
+            (variation > channel.precision.max(1e-13) * stacked.rows_range(rows).norm()).then_some(variation)
         };
         let variations: Vec<Option<f64>> = self.channels().map(variation).collect();
         let largest = variations.iter().flatten().copied().fold(0.0, f64::max);
-        self.parts
-            .iter_mut()
-            .zip(variations)
-            .for_each(|(part, own)| part.factor *= own.map_or(1.0, |own| largest / own));
-        self
+        // What is lost in the rounding of the largest is no measurement, such as sin π at a node.
+        variations
+            .into_iter()
+            .map(|own| own.map(|own| largest / own).filter(|factor| *factor < 1e13).unwrap_or(1.0))
+            .collect()
     }
 
     fn channels(&self) -> impl Iterator<Item = (&Part, &Reduced)> {

@@ -93,6 +93,9 @@ impl Analysis {
                 "the spectrum is cut at {directions}, because the data is large in both points and frames"
             ));
         }
+        if self.fits[0].group.evened {
+            choices.push("the columns have equal weight, because their sizes differ over a hundredfold; --own-units keeps them as they are".into());
+        }
         let fitted = |name: &String| self.fits.iter().any(|fit| fit.variables().contains(name));
         let skipped = self
             .layout()

@@ -57,7 +57,7 @@ impl Sweep {
 pub(super) struct Subjects {
     pub dataset: Arc<Dataset>,
     pub timeline: Arc<Timeline>,
-    grouping: (bool, Channels, bool),
+    grouping: (bool, Channels, bool, bool),
     pub all: Vec<Box<dyn Subject>>,
 }
 
@@ -138,7 +138,11 @@ impl Study {
         progress: &Progress,
     ) -> Result<&Subjects> {
         let (source, fit) = (self.source(&settings.read, progress)?, &settings.fit);
-        let timeline = Arc::new(Timeline::new(source.layout(), fit)?);
+        let in_input = |error| match (error, settings.read.inputs.first()) {
+            (Error::Invalid(cause), Some(input)) => Error::file(input, cause),
+            (error, _) => error,
+        };
+        let timeline = Arc::new(Timeline::new(source.layout(), fit).map_err(in_input)?);
         let (method, _) = super::fit::choose_method(&timeline, fit)?;
         method.check(&fit.params)?;
         let mut frames = vec![false; source.layout().frames];
@@ -153,14 +157,14 @@ impl Study {
                     Some((_, following)) => {
                         following.reduce(source, &settings.read, plan.clone(), progress)?
                     }
-                    None => Dataset::reduce(source, plan.clone(), progress)?,
+                    None => Dataset::reduce(source, plan.clone(), progress).map_err(in_input)?,
                 };
                 stale.insert((Arc::new(dataset), Looks::default()))
             }
         };
         let dataset = looks.dataset(plain, method, &fit.params, &plan, progress)?;
         let kept = self.subjects.as_ref().filter(|kept| Arc::ptr_eq(&kept.dataset, &dataset));
-        let grouping = (fit.center, fit.channels, fit.equal_weight);
+        let grouping = (fit.center, fit.channels, fit.equal_weight, fit.own_units);
         let current = kept.is_some_and(|kept| kept.timeline == timeline && kept.grouping == grouping);
         let subjects = self.subjects.take().filter(|_| current).unwrap_or_else(|| {
             let groups = Group::all(&dataset, &timeline, fit).into_iter().filter(|group| !group.is_zero());

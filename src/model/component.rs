@@ -187,7 +187,7 @@ impl Component {
         };
         let mut phase = start.unwrap_or(0.0);
         let alignment = self.shape.dot(&self.shape) / (norm * norm);
-        if real && alignment.norm() > 0.5 {
+        if alignment.norm() > 0.5 {
             // Waves often start exactly midway between two crests, so the tie is put elsewhere.
             let (turn, lowest) = (-phase - alignment.arg() / 2.0, 0.3 - FRAC_PI_2);
             phase += (turn - lowest).rem_euclid(PI) + lowest;

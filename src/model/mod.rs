@@ -7,6 +7,7 @@ mod extras;
 mod pairs;
 mod principal;
 mod snapshots;
+mod stacks;
 
 use std::sync::Arc;
 

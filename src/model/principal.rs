@@ -5,7 +5,7 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DVector};
 
 use super::Snapshots;
-use super::pairs::{stack, subtract};
+use super::stacks::{stack, subtract};
 use crate::error::{Error, Result};
 use crate::linalg::{Scalar, Svd, View, scale_columns, svd};
 use crate::text::grouped;

@@ -63,7 +63,7 @@ fn range(values: impl Iterator<Item = f64>, limits: Limits) -> [f64; 2] {
     let full = values.iter().fold([values[0]; 2], |[low, high], value| [low.min(*value), high.max(*value)]);
     let tail = (last as f64 * TAIL) as usize;
     let robust = [tail, last - tail].map(|index| *values.select_nth_unstable_by(index, f64::total_cmp).1);
-    if limits == Limits::Full || robust[1] - robust[0] < 0.02 * (full[1] - full[0]) { full } else { robust }
+    if limits == Limits::Full || robust[1] - robust[0] < 1e-9 * (full[1] - full[0]) { full } else { robust }
 }
 
 impl Shading {

@@ -3,14 +3,18 @@
 //! [`OPTIONS`] names each setting once. The command line, the settings form and the replay command
 //! are all built from that table.
 
+mod keywords;
+mod kinds;
 mod options;
-mod values;
+mod value;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+pub use keywords::*;
+pub use kinds::*;
 pub use options::{Group, OPTIONS, Opt};
-pub use values::*;
+pub use value::*;
 
 use crate::error::{Error, Result};
 
@@ -63,6 +67,7 @@ pub struct Fit {
     pub center: bool,
     pub channels: Channels,
     pub equal_weight: bool,
+    pub own_units: bool,
     pub amplitudes: Amplitudes,
     pub modes: Modes,
     pub holdout: Option<Holdout>,

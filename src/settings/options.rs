@@ -91,6 +91,7 @@ options! {
     Fit "modes" fit.modes "exact|projected" "projected" "The kind of modes";
     Fit "channels" fit.channels "auto|separate|joint" "joint" "One fit per channel (for colour) or one for all (for variables)";
     Fit "equal-weight" fit.equal_weight "" "on" "Scale each variable of a joint fit to the same size";
+    Fit "own-units" fit.own_units "" "on" "Never scale the columns of a table, however much their sizes differ";
     Fit "strouhal" fit.strouhal "L,U" "0.05,1.2" "A length and a speed, for Strouhal numbers";
     Input "var" read.variables "A,B" "u,v" "Variables, datasets or columns to use";
     Input "time-axis" read.time_axis "auto|first|last" "last" "The axis of an array that is time";

@@ -27,7 +27,7 @@ bindings! {
     "Fit" {
         "+ -" "rank" ["+" Rank(1), "=" Rank(1), "-" Rank(-1), "_" Rank(-1)] "Rank up, down";
         "r" "type rank" ["r" Ask("rank")] "Type a rank: 12, 99%, full";
-        "a" "auto" ["a" AutomaticRank] "Automatic rank";
+        "a" "auto" ["a" AutomaticRank] "Automatic rank and delays";
         "b" "best" ["b" BestRank] "Best rank on held-out frames";
         "d D" "delays" ["d" Delays(1), "D" Delays(-1)] "More, fewer delays";
         "H F" "hold-out, forecast" ["H" Ask("holdout"), "F" Ask("forecast")] "Hold frames out; forecast";

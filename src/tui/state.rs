@@ -155,6 +155,7 @@ impl State {
     pub fn replay(&self) -> Settings {
         let shown = self.analysis.as_ref().map_or(&self.settings, |analysis| &analysis.settings);
         let mut view = self.settings.view.clone();
+        view.frame = self.scene().map_or(view.frame, |scene| scene.position);
         if shown.read.follow && self.analysis.as_deref().map(follow::newest) == Some(view.frame) {
             view.frame = 0;
         }

@@ -247,10 +247,7 @@ fn a_rank_by_energy_or_beyond_the_data_is_resolved() {
         [1, 2, 3]
     );
     let analysis = Data::new(field(64, 100, |x, k| wave(x, 0.01 * k))).fit("rank=500");
-    assert_eq!(
-        analysis.warnings(),
-        ["rank 2 is used instead of 500, because the other singular values are only rounding"]
-    );
+    assert_eq!(analysis.warnings(), ["rank 2 is used instead of 500, because the rest is only rounding"]);
 }
 
 #[test]
@@ -266,4 +263,37 @@ fn a_short_record_of_two_populations_beats_its_mean() {
         assert!(error(&analysis) < 0.6 * analysis.fits()[0].errors().mean_baseline);
         assert_near(&[1.0 / strongest(&analysis, 1)[0]], &[period], 0.5);
     }
+}
+
+#[test]
+fn modes_that_fill_most_of_the_spectrum_are_not_taken_for_noise() {
+    let sensor =
+        field(1, 200, |_, k| (1..=12).map(|j| (TAU * 0.031 * f64::from(j) * k).sin() / f64::from(j)).sum());
+    assert!(error(&fit(sensor)) < 1e-8);
+    for (frames, deviation) in [(14, 1e-6), (14, 1e-3), (16, 1e-2)] {
+        let waves = field(64, frames, |x, k| (1..=4).map(|n| (f64::from(n) * (x - 0.6 * k)).cos()).sum());
+        let analysis = fit(noisy(waves, deviation, 1));
+        assert!(rank(&analysis) == 8 && error(&analysis) < deviation && analysis.warnings().is_empty());
+    }
+}
+
+#[test]
+fn a_slow_standing_wave_gets_the_delays_that_it_needs() {
+    let analysis = fit(noisy(field(32, 1000, |x, k| x.sin() * (TAU * 0.002 * k).sin()), 0.2, 1));
+    assert_near(&frequencies(&analysis), &[0.2], 0.005);
+    let late =
+        fit(field(64, 100, |x, k| if k < 20.0 { 0.0 } else { (-0.03 * k).exp() * (x - 0.3 * k).cos() }));
+    assert!(error(&late) < 0.1 || !late.warnings().is_empty());
+}
+
+#[test]
+fn columns_in_other_units_are_all_heard() {
+    let unit = noisy(DMatrix::from_fn(2, 300, |i, k| (TAU * [0.03, 0.11][i] * k as f64).sin()), 0.02, 1);
+    let data =
+        Data::new(DMatrix::from_fn(2, 300, |i, k| [101325.0, 0.0][i] + [50.0, 1e-4][i] * unit[(i, k)]));
+    let analysis = data.fit("dt=0.01");
+    assert_near(&frequencies(&analysis), &[3.0, 11.0], 0.01);
+    let strain = analysis.reconstruction(0).unwrap().row(1).map(|z| z.re) - data.values.row(1);
+    assert!(strain.norm() < 0.1 * data.values.row(1).norm());
+    assert!(!data.fit("own-units rank=2 delays=1").choices().concat().contains("equal weight"));
 }

@@ -121,6 +121,13 @@ pub fn list_npy(path: &Path, request: &Request) -> Result<Contents> {
     let header =
         Header::parse("data", length, request.follow.is_some(), |count| bytes.copy(0, count.min(length)))?;
     let header = header.map_err(|what| Error::invalid(format!("not an array of numbers: it is {what}")))?;
+    // Repeated calls of np.save on one file put arrays end to end, and the first would pass for all.
+    let end = header.start + header.array.count() * header.array.item_size();
+    if request.follow.is_none() && length >= end + 6 && bytes.copy(end, 6)? == b"\x93NUMPY" {
+        return Err(Error::invalid(
+            "it holds several arrays, one after another; stack them into one, or save a file for each",
+        ));
+    }
     let parts = vec![header.parts(&bytes, 0)];
     Ok(contents("NumPy array", vec![header.array], Box::new(parts)))
 }

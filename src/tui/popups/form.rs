@@ -100,9 +100,11 @@ impl Popup for Form {
         let side = Rect { x: area.right().saturating_sub(WIDTH + 4).max(area.x), ..area }.intersection(area);
         let (list, help) =
             layout::bottom(frame("Settings", (WIDTH.into(), lines.len() + 4), side, screen), 4);
-        Text::from(lines[scrolled(cursor, lines.len(), list.height.into())].to_vec()).render(list, screen);
+        let shown = scrolled(cursor, lines.len(), list.height.into());
+        let more = if shown.end < lines.len() { " ↓ more " } else { "" };
+        Text::from(lines[shown].to_vec()).render(list, screen);
         let notes = wrapped(selected.help, help.width.max(1).into());
-        Text::from_iter(["─".repeat(help.width.into())].into_iter().chain(notes))
+        Text::from_iter([format!("{more:─>width$}", width = help.width.into())].into_iter().chain(notes))
             .fg(MUTED)
             .render(help, screen);
     }

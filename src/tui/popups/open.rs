@@ -93,10 +93,12 @@ impl Picker {
             folder: typed.is_dir(),
             path: typed.clone(),
         });
-        exact
-            .into_iter()
-            .chain(named.filter(|entry| text.is_empty() || entry.path != typed).cloned())
-            .collect()
+        let named: Vec<Entry> =
+            named.filter(|entry| exact.is_none() || entry.path != typed).cloned().collect();
+        // Opening what matches nothing says what is wrong with it.
+        let unknown =
+            || Entry { name: text.into(), remark: "no such file".into(), path: typed.clone(), folder: false };
+        exact.or_else(|| named.is_empty().then(unknown)).into_iter().chain(named).collect()
     }
 }
 

@@ -63,7 +63,8 @@ fn panes(scene: &Scene) -> Vec<Pane> {
             format!(" · {}", percent(fit.errors().relative)).into(),
         ])
     };
-    let mut panes = vec![pane("Original", Layer::Original, None), pane("Reconstruction", Layer::Model, None)];
+    let original = if scene.shading().part == Part::Magnitude { "|Original|" } else { "Original" };
+    let mut panes = vec![pane(original, Layer::Original, None), pane("Reconstruction", Layer::Model, None)];
     match (scene.state.view(), &scene.fit.clean, &scene.state.pinned) {
         ("background", ..) => {
             panes[1] = pane("Background", Layer::Background, None);
@@ -192,7 +193,7 @@ fn pictures(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
     let (probe, errors) = match tiling.cells.get(panes.len()) {
         Some(cell) => (*cell, below),
         None if below.height >= 12 => layout::top(below, below.height * 3 / 5),
-        None if below.width >= 100 || probing => layout::left(below, below.width / 2 - 1),
+        None if below.width >= 100 || probing => layout::left(below, (below.width / 2).saturating_sub(1)),
         None => (Rect::ZERO, below),
     };
     for (pane, cell) in panes.into_iter().zip(&tiling.cells) {

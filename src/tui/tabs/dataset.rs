@@ -5,7 +5,7 @@ use ratatui::prelude::*;
 use super::Tab;
 use crate::render::{Image, Part};
 use crate::report::{describe_frames, describe_geometry};
-use crate::text::{number, printable};
+use crate::text::{digits_between, number, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{DATA, MUTED};
 use crate::tui::widgets::heatmap::{AXES_FRAME, Panel};
@@ -20,7 +20,8 @@ pub const TAB: Tab = Tab {
 /// What was read and how, then what was chosen for it.
 pub fn facts(scene: &Scene) -> Vec<(&'static str, String)> {
     let (analysis, layout) = (scene.analysis, scene.analysis.layout());
-    let [low, high] = analysis.dataset.channels[scene.channel].range.map(|limit| number(limit, 4));
+    let range = analysis.dataset.channels[scene.channel].range;
+    let [low, high] = range.map(|limit| number(limit, digits_between(range[0], range[1]).max(4)));
     let variable = &layout.variables[scene.channel];
     let unit = variable.unit.as_deref().unwrap_or("").to_owned()
         + if variable.complex { " in each part" } else { "" };

@@ -158,7 +158,10 @@ fn guides(scene: &Scene, plot: &Plot, screen: &mut Buffer) {
 
 fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let (theme, analysis, view) = (scene.state.theme, scene.analysis, scene.state.view());
-    let (area, key) = layout::bottom(area, 1);
+    // An odd number of rows puts the real axis in the middle of one, and conjugates at equal distances.
+    let even = area.height.saturating_sub(1 + Chart::frame(area.height.saturating_sub(1))).is_multiple_of(2);
+    let (area, key) = layout::bottom(area, 1 + u16::from(even && area.height > 11));
+    let key = layout::top(key, 1).0;
     let listed = |index: usize| {
         let (fit, rows) = (&analysis.fits()[index], analysis.listed(&analysis.fits()[index], scene.view));
         let modes = analysis.modes(fit).into_iter().enumerate();

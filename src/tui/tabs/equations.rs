@@ -38,7 +38,8 @@ fn wanted(state: &State) -> Settings {
     if is_the_method(state) {
         return Settings { read, fit, ..Settings::default() };
     }
-    let settings::Fit { dt, time_unit, frames, channels, equal_weight, holdout, forecast, .. } = fit;
+    let settings::Fit { dt, time_unit, frames, channels, equal_weight, own_units, holdout, forecast, .. } =
+        fit;
     let method = Auto(Some(SINDY.name.into()));
     let mut fit = settings::Fit {
         method,
@@ -47,6 +48,7 @@ fn wanted(state: &State) -> Settings {
         frames,
         channels,
         equal_weight,
+        own_units,
         holdout,
         forecast,
         ..Default::default()

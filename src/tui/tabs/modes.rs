@@ -63,7 +63,9 @@ pub fn title(scene: &Scene, index: usize) -> Line<'static> {
         growth => format!(" growth {}", number(scene.clock.rate(growth), 3)),
     };
     let level = mode.window.map(|window| format!(" · level {}", window.level).into());
-    let name = Span::from(format!("{}#{index}{behaviour}", if mode.included { "" } else { "× " })).bold();
+    let channel = if scene.in_color { format!("{} ", scene.variable_name()) } else { String::new() };
+    let name =
+        Span::from(format!("{}{channel}#{index}{behaviour}", if mode.included { "" } else { "× " })).bold();
     let name = if mode.included { name } else { name.fg(MUTED).crossed_out() };
     [name, format!(" · {}", percent(mode.contribution)).into()].into_iter().chain(level).collect()
 }
@@ -167,7 +169,7 @@ fn single(scene: &Scene, mode: usize, part: Part, area: Rect, screen: &mut Buffe
     };
     let mut title = title(scene, mode);
     title.spans.insert(1.min(title.spans.len()), format!(" · {}", scene.state.view()).into());
-    if scene.analysis.layout().variables.len() > 1 {
+    if scene.analysis.layout().variables.len() > 1 && !scene.in_color {
         title.push_span(format!(" · {}", printable(scene.variable_name())));
     }
     if let Some(picture) = pictures(scene, &[mode]).pop() {

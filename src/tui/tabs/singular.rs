@@ -52,9 +52,8 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     let room = usize::from(area.width.saturating_sub(GUTTER)).max(1);
     // Values that are only rounding need no more than a glance.
     let count = spectrum.values.len().min(spectrum.numerical_rank * 3 / 2 + 3).max(1);
-    let (pitch, stride) = ((room / count).max(1), count.min(rank + room / 8).div_ceil(room).max(1));
-    let shown = count.min(room * stride);
-    let x = Scale::counting(0.5, 0.5 + (room * stride) as f64 / pitch as f64);
+    let shown = count.min(room * count.min(rank + room / 8).div_ceil(room).max(1));
+    let x = Scale::counting(0.5, 0.5 + shown as f64);
 
     let value = |index: usize| {
         if energy {
@@ -66,7 +65,12 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     let threshold = spectrum.threshold.filter(|_| !energy);
     let y = match energy {
         true => Scale::linear((value(0) - 0.1 * (100.0 - value(0))).max(0.0), 100.0),
-        false => Scale::logarithmic((0..shown).map(value).chain(threshold), 17.0).padded(0.04),
+        // The noise floor stands a row above the axis, so that its bars show under the threshold.
+        false => {
+            let mut y = Scale::logarithmic((0..shown).map(value).chain(threshold), 17.0).padded(0.02);
+            y.from = y.value(-1.0 / f64::from(area.height.max(7) - 4));
+            y
+        }
     };
     let name = if scene.analysis.fits().len() > 1 {
         format!(" · {}", printable(&fit.variables().join(", ")))
@@ -82,9 +86,9 @@ fn spectrum(scene: &Scene, fit: &Fit, color: Color, area: Rect, screen: &mut Buf
     let entries = [Some(("kept", color)), threshold.map(|_| ("noise", WARNING))];
     let chart = Chart { title, legend: legend(entries.into_iter().flatten()), x, y, x_label: "index".into() };
     let Some(plot) = chart.draw(area, screen) else { return };
-    let index_at = |column: usize| column * room * stride / usize::from(plot.area.width) / pitch;
+    let index_at = |column: usize| column * shown / usize::from(plot.area.width);
     let bar = |column: usize| {
-        let (index, gap) = (index_at(column), pitch > 2 && index_at(column + 1) != index_at(column));
+        let (index, gap) = (index_at(column), room >= 3 * shown && index_at(column + 1) != index_at(column));
         (index < shown && !gap).then(|| (value(index), if index < rank { color } else { MUTED }))
     };
     plot.bars(bar, screen);
@@ -133,7 +137,7 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
         .iter()
         .flat_map(|(what, why)| widgets::wrapped(&format!("{what}: {why}"), area.width.into()));
     let reasons: Vec<Line> = reasons.map(Line::from).collect();
-    if 2 * (lines.len() + reasons.len()) <= area.height.into() {
+    if lines.len() + reasons.len() + 6 <= area.height.into() {
         lines.extend(reasons);
     }
     let room = layout::bottom(area, lines.len() as u16).0;

@@ -51,7 +51,7 @@ fn a_refused_setting_is_a_message_and_leaves_the_fit_as_it_was() {
 fn the_form_changes_the_clock_and_the_picker_opens_a_sample() {
     let mut explorer = Explorer::of(&noisy_wave(), "");
     explorer.press("s Enter 0.01 Enter Esc 4").shows(&["#1 5", " Hz"]);
-    explorer.press("o lorenz Enter 1").shows(&["sample:lorenz", "3 channels"]);
+    explorer.press("o nothing.npy Enter Esc o sample:lorenz Enter 1").shows(&["sample:lorenz", "3 channels"]);
     assert_eq!(explorer.state.replay().command_line(None), "dmdx sample:lorenz");
 }
 

@@ -101,8 +101,9 @@ fn the_unit_circle_is_round() {
         };
         let circle =
             screen.bounds(|at, cell| at.y < corner.y && braille(cell) && cell.fg == crate::tui::theme::MUTED);
+        // The circle may reach just into a row at the top and another at the bottom.
         assert!(
-            circle.width.abs_diff(2 * circle.height) <= 2 && circle.height > height / 3,
+            circle.width.abs_diff(2 * circle.height) <= 3 && circle.height > height / 3,
             "{circle} at {width} × {height}"
         );
     }
@@ -166,8 +167,8 @@ fn every_view_of_every_kind_of_data_fits_any_size() {
         for (index, tab) in TABS.iter().enumerate().take(5) {
             explorer.press(&(index + 1).to_string());
             for keys in tab.views.iter().map(|_| "v").chain([
-                "End z",
-                "Home Z L",
+                "End z Enter",
+                "Esc Home Z L",
                 "L ?",
                 "Esc s",
                 "Enter",

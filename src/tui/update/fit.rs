@@ -53,7 +53,7 @@ impl State {
         let ranks = self
             .per_fit(|index, _, chosen| if chosen { Rank::Auto } else { wanted.get(index) })
             .unwrap_or_default();
-        let release = self.delays_held && ranks == PerChannel::default();
+        let release = ranks == PerChannel::default();
         self.delays_held &= !release;
         self.change(|settings| {
             settings.fit.rank = ranks;

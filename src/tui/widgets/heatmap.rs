@@ -5,7 +5,7 @@ use ratatui::prelude::*;
 use super::layout::{picture_size, top};
 use super::plot::{GUTTER, Plot, heading};
 use crate::render::{Image, Part, Pixel, Scale, Shading, fit_aspect};
-use crate::text::number;
+use crate::text::{digits_between, number};
 use crate::tui::theme::{MUTED, Theme};
 
 /// A panel this wide has its colour bar beside its title, and a narrower one below its picture.
@@ -38,15 +38,23 @@ pub fn paint(image: &Image, theme: Theme, area: Rect, pixel_rows: usize, screen:
 
 /// The colours of a shading between its limits, in at most `room` columns.
 pub fn color_bar(shading: &Shading, theme: Theme, room: usize) -> Line<'static> {
-    let digits =
-        ((shading.high.abs().max(shading.low.abs()) / (shading.high - shading.low)).log10().clamp(0.0, 8.0)
-            + 2.3) as usize;
+    let digits = digits_between(shading.low, shading.high);
     let [low, high] = match shading.part {
         Part::Phase => ["-π".into(), "π".into()],
+        // Limits that agree in many digits would not fit side by side.
+        _ if digits > 5 => {
+            let (middle, half) = (shading.low.midpoint(shading.high), (shading.high - shading.low) / 2.0);
+            [
+                String::new(),
+                format!("{} ±{}", number(middle, if room < 30 { 4 } else { digits }), number(half, 2)),
+            ]
+        }
         _ if room < 26 && shading.low == -shading.high => {
             [String::new(), format!("±{}", number(shading.high, 2))]
         }
-        _ => [shading.low, shading.high].map(|limit| number(limit, digits)),
+        _ => [shading.low, shading.high].map(|limit| {
+            number(if limit.abs() < 1e-9 * (shading.high - shading.low) { 0.0 } else { limit }, digits)
+        }),
     };
     labelled_ramp(&low, &high, theme, room, |t| Pixel::Mapped(shading.map, t))
 }

@@ -97,11 +97,14 @@ impl Plot {
         if ruled {
             put(edge, area.bottom(), &format!("└{}", "─".repeat(area.width.into())));
         }
-        // The name goes in the gutter if it fits there, and at the right end otherwise.
+        // The name goes in the gutter if it fits there, and at the right end otherwise: on the
+        // axis itself, where it would crowd out the labels.
         let name = x_label.width() as u16;
-        let (mut free, mut end) = (edge, bounds.right());
+        let (mut free, mut end, mut long_name) = (edge, bounds.right(), None);
         if name <= edge.saturating_sub(bounds.x + 1) {
             put(bounds.x, label_row, x_label);
+        } else if ruled && 3 * name > area.width && name + 2 < area.width {
+            long_name = Some(format!(" {x_label}"));
         } else if name < area.width {
             end = area.right() - name - 1;
             put(end + 1, label_row, x_label);
@@ -118,6 +121,7 @@ impl Plot {
                 free = start + width + 1;
             }
         }
+        long_name.into_iter().for_each(|text| put(area.right() - name - 1, area.bottom(), &text));
     }
 
     fn cell(fraction: f64, cells: u16) -> Option<u16> {

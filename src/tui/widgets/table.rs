@@ -46,8 +46,9 @@ pub fn size(scene: &Scene) -> (u16, u16) {
 /// Says that some modes are not listed.
 fn note(scene: &Scene) -> Option<String> {
     let all = scene.fit.model().rows().count();
-    (!scene.view.filter.0.is_empty())
-        .then(|| format!("{} of {all} with {}; f changes it", scene.listed.len(), scene.view.filter.show()))
+    let filtered = format!("{} of {all} with {}; f changes it", scene.listed.len(), scene.view.filter.show());
+    let channel = || format!("{}; c changes it", crate::text::printable(&scene.fit.variables().join(", ")));
+    (!scene.view.filter.0.is_empty()).then_some(filtered).or_else(|| (scene.fits().len() > 1).then(channel))
 }
 
 pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {

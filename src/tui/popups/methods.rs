@@ -115,7 +115,8 @@ impl Methods {
                     line.extend(
                         columns.iter().map(|column| format!("{:>FIGURE$}", column.cells[row]).into()),
                     );
-                    line.extend((found[row].holdout == Some(best)).then(|| "  best".fg(HELD_OUT).bold()));
+                    let mark = ["  ".into(), "best".fg(HELD_OUT).bold()];
+                    line.extend(mark.into_iter().filter(|_| found[row].holdout == Some(best)));
                 }
                 None => {}
             }

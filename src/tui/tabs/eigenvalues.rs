@@ -82,8 +82,11 @@ fn contributions(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let Some(plot) = chart.draw(area, screen) else { return };
     points().for_each(|(x, y)| plot.line([(x, plot.y.from), (x, y)], MUTED, screen));
     for (point, (index, mode)) in points().zip(&scene.listed) {
-        let style =
-            if Some(*index) == scene.selected() { Style::new().bold().reversed() } else { ACCENT.into() };
+        let style = if Some(*index) == scene.selected() {
+            Style::new().fg(Color::Reset).bold().reversed()
+        } else {
+            ACCENT.into()
+        };
         plot.mark(point, if mode.included { '●' } else { '×' }, style, screen);
     }
 }
@@ -156,6 +159,18 @@ fn guides(scene: &Scene, plot: &Plot, screen: &mut Buffer) {
     }
 }
 
+/// The listed modes as each trial of a fit's ensemble found them, with the fit's own contributions.
+fn cloud(scene: &Scene, index: usize) -> Vec<(usize, Mode)> {
+    let (analysis, fit) = (scene.analysis, &scene.analysis.fits()[index]);
+    let (model, rows) = (fit.model(), analysis.listed(fit, scene.view));
+    let trials = model.ensemble.iter().flat_map(|ensemble| &ensemble.trials);
+    trials
+        .flat_map(|trial| analysis.modes_of(fit, trial).into_iter().enumerate())
+        .filter(|(number, _)| rows.iter().any(|(row, _)| *row == model.row_of(*number)))
+        .map(|(number, mode)| (index, Mode { contribution: model.components[number].contribution, ..mode }))
+        .collect()
+}
+
 fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let (theme, analysis, view) = (scene.state.theme, scene.analysis, scene.state.view());
     // An odd number of rows puts the real axis in the middle of one, and conjugates at equal distances.
@@ -178,7 +193,6 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
         .flat_map(|pinned| pinned.fits().get(scene.fit_index).map(|fit| pinned.modes(fit)))
         .flatten();
     let pinned: Vec<Mode> = pinned.collect();
-    let all: Vec<Mode> = modes.iter().map(|(_, mode)| *mode).chain(pinned.iter().copied()).collect();
 
     let frequency = format!("frequency ({})", scene.clock.frequency_unit());
     let (title, x_label) = match view {
@@ -193,16 +207,10 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
     entries
         .spans
         .extend((!pinned.is_empty()).then(|| ["  ○ ".fg(PINNED), "pinned".into()]).into_iter().flatten());
-    let trials_of = |fit: usize| {
-        analysis.fits()[fit]
-            .model()
-            .ensemble
-            .iter()
-            .flat_map(|ensemble| &ensemble.trials)
-            .map(move |trial| (fit, trial))
-    };
-    let trials: Vec<_> = scene.fits().flat_map(trials_of).collect();
+    let trials: Vec<(usize, Mode)> = scene.fits().flat_map(|fit| cloud(scene, fit)).collect();
     entries.spans.extend((!trials.is_empty()).then(|| "  ⠪ trials".into()));
+    let all: Vec<Mode> =
+        modes.iter().chain(&trials).map(|(_, mode)| *mode).chain(pinned.iter().copied()).collect();
     let (x, y) = scales(scene, &all, area);
     let Some(plot) = (Chart { title, legend: entries, x, y, x_label }).draw(area, screen) else { return };
     guides(scene, &plot, screen);
@@ -218,16 +226,7 @@ fn scatter(scene: &Scene, area: Rect, screen: &mut Buffer) {
         let (x, y) = place(scene, mode);
         plot.line([(x, plot.y.from), (x, y)], color(*fit, mode), screen);
     }
-    for (fit, trial) in trials {
-        let cloud = analysis
-            .modes_of(&analysis.fits()[fit], trial)
-            .into_iter()
-            .zip(&analysis.fits()[fit].model().components);
-        for (mode, own) in cloud {
-            let color = color(fit, &Mode { contribution: own.contribution, ..mode });
-            plot.dots([place(scene, &mode)], color, screen);
-        }
-    }
+    trials.iter().for_each(|(fit, mode)| plot.dots([place(scene, mode)], color(*fit, mode), screen));
     pinned.iter().for_each(|mode| plot.mark(place(scene, mode), '○', PINNED, screen));
     for (fit, mode) in &modes {
         plot.mark(place(scene, mode), if mode.included { '●' } else { '×' }, color(*fit, mode), screen);

@@ -61,8 +61,8 @@ impl<'a, T: Scalar> Step<'a, T> {
             (!closed).then(|| mul_mixed(&escaping, &w).column_iter().map(|column| column.norm()).collect());
 
         let mut modes: CMatrix = mul_mixed(if kind == Modes::Exact { image } else { u }, &w);
-        for j in 0..values.len() {
-            if values[j].norm().min(modes.column(j).norm()) < VANISHING {
+        for (j, value) in values.iter().enumerate() {
+            if value.norm().min(modes.column(j).norm()) < VANISHING {
                 modes.set_column(j, &mul_mixed(u, &w.columns(j, 1).into()).column(0));
             }
         }

@@ -51,6 +51,8 @@ pub const METHODS: &[&Method] = &[
     &nonlinear::AUTOENCODER,
 ];
 
+type Pass = fn(&Look) -> Result<Vec<Reduced>>;
+
 /// A method, and what it can be combined with. What it does not state comes from [`Method::BASE`].
 pub struct Method {
     pub name: &'static str,
@@ -68,7 +70,7 @@ pub struct Method {
     /// Its models span the mean besides the directions that their own rank counts.
     pub adds_mean: bool,
     /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
-    pub look: Option<fn(&Look) -> Result<Vec<Reduced>>>,
+    pub look: Option<Pass>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,
 }
@@ -77,8 +79,6 @@ pub struct Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum With {
     Center,
-    Runs,
-    Delays,
     FirstAmplitudes,
     ProjectedModes,
     Stabilize,
@@ -93,8 +93,6 @@ impl With {
     fn found<T: Scalar>(self, snapshots: &Snapshots<T>, recipe: &Recipe) -> Option<&'static str> {
         let (holds, words) = match self {
             Self::Center => (snapshots.center, "with --center"),
-            Self::Runs => (snapshots.runs.len() > 1, "with several runs"),
-            Self::Delays => (recipe.delays > 1, "with --delays"),
             Self::FirstAmplitudes => (recipe.amplitudes == Amplitudes::First, "with --amplitudes first"),
             Self::ProjectedModes => (recipe.modes == Modes::Projected, "with --modes projected"),
             Self::Stabilize => (recipe.stabilize, "with --stabilize"),

@@ -163,7 +163,9 @@ impl<T: Scalar> Projection<'_, T> {
             let mut last = (f64::NAN, C64::ZERO);
             let power = |step: &f64| {
                 // One product is far cheaper than an exponential, but its rounding adds up.
-                let follows = *step == last.0 + 1.0 && *step as usize % 256 != 0 && last.1.l1_norm() > 1e-90;
+                let follows = *step == last.0 + 1.0
+                    && !(*step as usize).is_multiple_of(256)
+                    && last.1.l1_norm() > 1e-90;
                 last = (
                     *step,
                     if follows { last.1 * eigenvalue.value } else { eigenvalue.power(step - anchor) },

@@ -91,6 +91,8 @@ pub struct View {
     pub magnify: usize,
     pub stretch: usize,
     pub probe: Option<List<usize>>,
+    /// The options of the pinned fit.
+    pub pin: Params,
     pub sort: Sort,
     pub filter: List<Filter>,
     pub colormap: Auto<String>,
@@ -135,6 +137,26 @@ impl Settings {
         (option.set)(self, value.trim())
             .map_err(|cause| Error::invalid(format!("--{name} {value}: {cause}")))?;
         Ok(self)
+    }
+
+    /// The options of the fit, in the form of `--pin`. The rank is always among them, so there is one.
+    pub(crate) fn as_pin(&self) -> Params {
+        let stated = |option: &&Opt| {
+            option.group == Group::Fit && (option.name == "rank" || option.changed(self).is_some())
+        };
+        Params(OPTIONS.iter().filter(stated).map(|option| (option.name.into(), (option.get)(self))).collect())
+    }
+
+    /// The fit that `--pin` describes, if any.
+    pub(crate) fn pinned_fit(&self) -> Result<Option<Fit>> {
+        let mut pinned = Self::default();
+        for (name, value) in &self.view.pin.0 {
+            if !OPTIONS.iter().any(|option| option.name == name && option.group == Group::Fit) {
+                return Err(Error::invalid(format!("--pin {name}: this is not an option of the fit")));
+            }
+            pinned.set(name, value)?;
+        }
+        Ok((!self.view.pin.0.is_empty()).then_some(pinned.fit))
     }
 
     /// The shell command that repeats this analysis. With no `subcommand` it opens the explorer,

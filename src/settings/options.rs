@@ -125,6 +125,7 @@ options! {
     View "magnify" view.magnify "N" "2" "Doublings of the eigenvalue plot, about the selected mode";
     View "stretch" view.stretch "N" "2" "Doublings of the time axis";
     View "probe" view.probe "Y,X" "40,60" "Point whose history is plotted";
+    View "pin" view.pin "'OPTION=VALUE …'" "delays=1 rank=3" "A second fit to compare with, by its own options";
     View "sort" view.sort "contribution|frequency|growth|residual" "growth" "Order of the modes";
     View "filter" view.filter "KEY<X,KEY>X" "frequency<2,residual<0.1" "List only modes within these bounds; keys as for --sort";
     View "colormap" view.colormap "NAME" "inferno" "Colour map of the data";

@@ -44,6 +44,8 @@ pub struct State {
     pub surveys: Vec<Survey>,
     pub glimpse: Option<Glimpse>,
     pub pinned: Option<Arc<Analysis>>,
+    /// The fit to go on to, while the one that `--pin` describes is made first.
+    after_pin: Option<crate::settings::Fit>,
     /// Earlier settings, the latest last.
     pub history: Vec<Settings>,
     /// The delays were chosen automatically, and are held only so that the rank keys keep them.
@@ -94,14 +96,16 @@ pub fn check_view(view: &View) -> Result<()> {
 }
 
 impl State {
-    pub fn new(settings: Settings, theme: Theme) -> Result<Self> {
+    pub fn new(mut settings: Settings, theme: Theme) -> Result<Self> {
         check_view(&settings.view)?;
+        let after_pin = settings.pinned_fit()?.map(|pinned| std::mem::replace(&mut settings.fit, pinned));
         Ok(Self {
             settings,
             analysis: None,
             surveys: Vec::new(),
             glimpse: None,
             pinned: None,
+            after_pin,
             history: Vec::new(),
             delays_held: false,
             seeking_best: false,
@@ -156,6 +160,7 @@ impl State {
         let shown = self.analysis.as_ref().map_or(&self.settings, |analysis| &analysis.settings);
         let mut view = self.settings.view.clone();
         view.frame = self.scene().map_or(view.frame, |scene| scene.position);
+        view.pin = self.pinned.as_ref().map(|pinned| pinned.settings.as_pin()).unwrap_or_default();
         if shown.read.follow && self.analysis.as_deref().map(follow::newest) == Some(view.frame) {
             view.frame = 0;
         }
@@ -242,8 +247,12 @@ impl State {
             self.surveys.iter_mut().zip(probe).for_each(|(survey, probe)| survey.liveliest = probe);
             (self.glimpse, self.pinned, self.results) = (None, None, Vec::new());
         }
-        if let Some(earlier) = followed {
+        // The mode that was asked for together with a pin is one of the second fit.
+        if let Some(earlier) = followed.filter(|_| std::mem::take(&mut self.settings.view.pin).0.is_empty()) {
             self.follow_mode(earlier, &analysis);
+        }
+        if let Some(fit) = self.after_pin.take() {
+            (self.pinned, self.settings.fit) = (Some(analysis.clone()), fit);
         }
         let known =
             earlier.map(|earlier| [earlier.choices(), earlier.warnings()].concat()).unwrap_or_default();

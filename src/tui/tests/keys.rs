@@ -74,6 +74,9 @@ fn a_pinned_fit_stays_beside_the_current_one() {
     let mut explorer = Explorer::sample("cylinder", "rank=3");
     explorer.press("p + + 5").shows(&["Pinned · rank 3", "Now · rank 5"]);
     explorer.press("3").shows(&["○ pinned"]);
+    let replay = explorer.state.replay();
+    assert!(replay.command_line(None).ends_with("--pin rank=3"));
+    assert_eq!(Explorer::start(replay, Default::default()).screen(80, 24).0, explorer.screen(80, 24).0);
     assert!(!explorer.press("p 5").has("Pinned"));
 }
 

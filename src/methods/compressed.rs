@@ -153,9 +153,9 @@ fn patterns(sample: &Reduced, points: usize, fitted: &[usize], progress: &Progre
     let floor = if energies.len() < 2 * FIELDS { least } else { (2.0 * median).max(least) };
     let strong = energies.iter().take_while(|energy| **energy > floor).count().max(1);
     let mut mixed = DMatrix::zeros(y.nrows(), strong.min(FIELDS));
-    for j in 0..strong {
+    for (j, energy) in energies.iter().enumerate().take(strong) {
         // The first frame fixes the sign, which would otherwise depend on the basis.
-        let strength = energies[j].max(0.0).sqrt().copysign(u.column(j).dot(&y.column(0)));
+        let strength = energy.max(0.0).sqrt().copysign(u.column(j).dot(&y.column(0)));
         mixed.column_mut(j % FIELDS).axpy(strength, &u.column(j), 1.0);
     }
     let fields = Mutex::new(DMatrix::zeros(points, mixed.ncols()));

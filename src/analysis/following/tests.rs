@@ -141,8 +141,8 @@ fn a_folder_is_followed_from_empty_and_no_frame_is_read_twice() {
             |row: &[f64]| row.iter().map(|value| format!("{value:.5}")).collect::<Vec<_>>().join(" ") + "\n";
         frame(k, 600, 0.1).chunks(30).map(row).collect::<String>().into_bytes()
     };
-    let formats: [(&str, &dyn Fn(usize) -> Vec<u8>); 3] =
-        [("png", &picture), ("npy", &array), ("txt", &matrix)];
+    type Encode<'a> = &'a dyn Fn(usize) -> Vec<u8>;
+    let formats: [(&str, Encode); 3] = [("png", &picture), ("npy", &array), ("txt", &matrix)];
     for (extension, encode) in formats {
         let (live, whole) = folders();
         let mut watch = Watch::new(live.path(), "memory=1MB");

@@ -199,7 +199,7 @@ fn complex_variables_of_extreme_size_are_fitted_jointly() {
     let (value, shape) = compressed::waves(&grid, 4).remove(0);
     let part = |i: usize, j: usize| {
         let z = shape[i] * value.powi(j as i32 / 2);
-        if j % 2 == 0 { z.re } else { z.im }
+        if j.is_multiple_of(2) { z.re } else { z.im }
     };
     let values = DMatrix::from_fn(shape.len(), 40, part);
     let variables = ["u", "v", "w"].map(|name| Variable { complex: true, ..Variable::real(name) });

@@ -93,7 +93,7 @@ impl Group {
     /// The factors that make each part vary about its temporal mean as much as the one that varies most.
     fn equalising(&self, frames: &[usize]) -> Vec<f64> {
         // An odd stride is less likely to keep step with the data.
-        let sample: Vec<usize> = frames.iter().step_by(frames.len() / 20_000 | 1).copied().collect();
+        let sample: Vec<usize> = frames.iter().step_by((frames.len() / 20_000) | 1).copied().collect();
         let (stacked, mut top): (CMatrix, _) = (self.coordinates(&sample, false), 0);
         let mean = stacked.column_mean();
         let variation = |(part, channel): (&Part, &Reduced)| {

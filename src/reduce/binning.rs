@@ -118,18 +118,19 @@ impl Accumulator {
             }
         }
         runs.iter().for_each(|(local, run)| counts[*local] += run.len());
-        let mut local = DMatrix::zeros(touched.len(), values.len() / rows);
-        if !touched.is_empty() {
-            for (sums, field) in
-                local.as_mut_slice().chunks_exact_mut(touched.len()).zip(values.chunks_exact(rows))
-            {
-                runs.iter().for_each(|(cell, run)| sums[*cell] += field[run.clone()].iter().sum::<f64>());
+        let count = values.len() / rows;
+        let mut local = DMatrix::zeros(count, touched.len());
+        // A few cells at a time, so that their columns stay in the cache.
+        for runs in runs.chunks(64) {
+            for (field, values) in values.chunks_exact(rows).enumerate() {
+                let sums = &mut local.as_mut_slice()[field..];
+                runs.iter()
+                    .for_each(|(cell, run)| sums[cell * count] += values[run.clone()].iter().sum::<f64>());
             }
         }
-        let local = lift.map_or_else(
-            || local.transpose(),
-            |lift| mul(View::of(lift).transpose(), View::of(&local).transpose()),
-        );
+        if let Some(lift) = lift {
+            local = mul(View::of(lift).transpose(), &local);
+        }
 
         let mut sums = lock(&self.sums);
         let Sums { values, cells, slots, fields } = &mut *sums;
@@ -153,24 +154,35 @@ impl Accumulator {
             &mut *lock(&self.sums),
             Sums { values: Vec::new(), cells: Vec::new(), slots: Vec::new(), fields: 0 },
         );
-        for (slot, count) in slots.iter().flatten() {
-            values[slot * fields..][..fields].iter_mut().for_each(|sum| *sum /= (*count).max(1) as f64);
+        for (slot, count) in slots.iter().flatten().filter(|(_, count)| *count > 1) {
+            values[slot * fields..][..fields].iter_mut().for_each(|sum| *sum /= *count as f64);
         }
-        let averages = View::from_slice(&values, fields, cells.len()).transpose();
-        let basis = lift.map_or_else(|| averages.to_matrix(), |lift| mul(averages, lift));
+        let directions = lift.map_or(fields, DMatrix::ncols);
+        if let Some(lift) = lift {
+            // In place, since fresh memory costs more than the product. A lift never adds columns.
+            for first in (0..cells.len()).step_by(512) {
+                let count = 512.min(cells.len() - first);
+                let averages = View::from_slice(&values[first * fields..][..count * fields], fields, count);
+                let lifted = mul(View::of(lift).transpose(), averages);
+                values[first * directions..][..lifted.len()].copy_from_slice(lifted.as_slice());
+            }
+            values.truncate(directions * cells.len());
+        }
+        let basis = DMatrix::from_vec(directions, cells.len(), values);
         let owners = match self.scattered {
             Some(_) => {
                 spread(&slots.iter().map(Option::is_some).collect::<Vec<_>>(), self.height, self.width)
             }
             None => (0..slots.len()).map(Some).collect(),
         };
-        let row = |owner: Option<usize>| slots[owner?].filter(|(_, count)| *count > 0).map(|(slot, _)| slot);
-        let rows = owners.into_iter().map(row).collect();
+        let column =
+            |owner: Option<usize>| slots[owner?].filter(|(_, count)| *count > 0).map(|(slot, _)| slot);
+        let cells = owners.into_iter().map(column).collect();
         Patch {
             region: self.region,
             height: self.height,
             width: self.width,
-            rows,
+            cells,
             basis,
             unit,
             recent: Mutex::default(),

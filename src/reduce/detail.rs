@@ -6,7 +6,7 @@ use super::binning::Accumulator;
 use super::reduced::Basis;
 use super::{Picture, Reduced, Region};
 use crate::error::Result;
-use crate::linalg::{C64, CMatrix, column, mul, split_parts};
+use crate::linalg::{C64, CMatrix, mul, split_parts};
 use crate::progress::Progress;
 
 impl Reduced {
@@ -55,9 +55,9 @@ impl Reduced {
         }
         let patch = sums.finish(None, self.unit());
         let picture = |index: usize| {
-            let [re, im] = [0, parts - 1].map(|part| column(&patch.basis, index * parts + part));
+            let [re, im] = [0, parts - 1].map(|part| patch.basis.row(index * parts + part));
             let value = |row: usize| C64::new(re[row], if complex { im[row] } else { 0.0 }) * patch.unit;
-            let values = patch.rows.iter().map(|row| row.map_or(C64::from(f64::NAN), value)).collect();
+            let values = patch.cells.iter().map(|row| row.map_or(C64::from(f64::NAN), value)).collect();
             Picture { region: region.clone(), height, width, values }
         };
         Ok((0..count).map(picture).collect())

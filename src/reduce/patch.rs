@@ -10,7 +10,7 @@ use super::blocks::Reader;
 use super::reduced::Basis;
 use super::{Canvas, Reduced, Region};
 use crate::error::Result;
-use crate::linalg::{C64, CMatrix, energy, mul, mul_mixed};
+use crate::linalg::{C64, CMatrix, View, energy, mul, mul_mixed};
 use crate::progress::{Progress, lock};
 use crate::source::Source;
 
@@ -20,8 +20,9 @@ pub struct Patch {
     pub region: Region,
     pub height: usize,
     pub width: usize,
-    /// For each cell, row by row: its row of `basis`, unless it is empty.
-    pub(super) rows: Vec<Option<usize>>,
+    /// For each cell, row by row: its column of `basis`, unless it is empty.
+    pub(super) cells: Vec<Option<usize>>,
+    /// A row for each direction.
     pub(super) basis: DMatrix<f64>,
     pub(super) unit: f64,
     /// The last few single pictures, with their coordinates. A screen shows some twice, and again
@@ -61,11 +62,11 @@ impl Patch {
     }
 
     fn combine(&self, coordinates: &CMatrix) -> Vec<Picture> {
-        let fields = mul_mixed(&self.basis, coordinates);
+        let fields = mul_mixed(View::of(&self.basis).transpose(), coordinates);
         let picture = |j| {
             let field = crate::linalg::column(&fields, j);
             let values =
-                self.rows.iter().map(|row| row.map_or(C64::from(f64::NAN), |row| field[row] * self.unit));
+                self.cells.iter().map(|row| row.map_or(C64::from(f64::NAN), |row| field[row] * self.unit));
             Picture {
                 region: self.region.clone(),
                 height: self.height,
@@ -79,7 +80,7 @@ impl Patch {
     /// The one picture whose real and imaginary parts were accumulated.
     fn into_picture(self) -> Picture {
         let parts =
-            CMatrix::from_fn(self.basis.ncols(), 1, |part, _| if part == 0 { C64::ONE } else { C64::I });
+            CMatrix::from_fn(self.basis.nrows(), 1, |part, _| if part == 0 { C64::ONE } else { C64::I });
         self.combine(&parts).swap_remove(0)
     }
 }

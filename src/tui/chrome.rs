@@ -1,15 +1,13 @@
 //! The screen around the tab: the tab bar, the status line and the keys.
 
 use ratatui::prelude::*;
-use ratatui::widgets::{Paragraph, Wrap};
 
 use super::keymap::bindings;
 use super::scene::Scene;
 use super::state::{State, Steering};
 use super::tabs::TABS;
 use super::theme::{ACCENT, MUTED, PINNED, WARNING};
-use super::widgets::{fit_spans, heatmap, progress_line, shorten};
-use crate::render::{Image, Part, Raster, Survey};
+use super::widgets::{fit_spans, progress_line, shorten};
 use crate::report::headline;
 use crate::text::{percent, printable};
 
@@ -22,7 +20,7 @@ pub fn draw(state: &State, screen: &mut Buffer) {
     tab_bar(state, top, screen);
     match scene.as_ref().filter(|_| !state.is_loading()) {
         Some(scene) => (state.tab().draw)(scene, body, screen),
-        None => loading(state, body, screen),
+        None => super::loading::draw(state, body, screen),
     }
     state.activity.iter().for_each(|progress| super::widgets::training::draw(progress, body, screen));
     if state.show_log {
@@ -68,35 +66,6 @@ fn tab_bar(state: &State, area: Rect, screen: &mut Buffer) {
             .render(area, screen);
     }
     line.render(area, screen);
-}
-
-/// The progress of the pass, under the first frame once that is known.
-fn loading(state: &State, area: Rect, screen: &mut Buffer) {
-    let Some(progress) = state.activity.as_ref() else {
-        if let Some(cause) = state.awaited() {
-            let lines =
-                vec![Line::from("Waiting for frames".bold()), Line::default(), Line::from(cause.fg(MUTED))];
-            let area = area.inner(Margin::new(2, (area.height / 2).saturating_sub(3)));
-            Paragraph::new(lines).centered().wrap(Wrap { trim: true }).render(area, screen);
-        }
-        return;
-    };
-    let height = if state.glimpse.is_some() { area.height.saturating_sub(3) } else { area.height / 2 };
-    let [above, _, bar] = Layout::vertical([height, 1, 1].map(Constraint::Length)).areas(area);
-    if let Some(glimpse) = &state.glimpse {
-        let (layout, picture) = (glimpse.source.layout(), &glimpse.picture);
-        let canvas = crate::reduce::Canvas::new(&layout.geometry);
-        let part = if layout.variables[0].complex { Part::Magnitude } else { Part::Real };
-        let shading = Survey::of(std::slice::from_ref(picture), part).shading(&state.settings.view);
-        let image = Image::Scalar(Raster::of(picture, &canvas, &picture.region), shading);
-        let panel = heatmap::Panel {
-            title: "First frame".bold().into(),
-            image: Some(image),
-            ..heatmap::Panel::default()
-        };
-        panel.draw(state.theme, canvas.aspect(&picture.region), above, screen);
-    }
-    progress_line(progress, 40.min(area.width / 3).into()).centered().render(bar, screen);
 }
 
 /// `rank 21,18,18` and `error 9%, 34%, 12%`, for the channels of a colour picture together.

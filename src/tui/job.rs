@@ -155,7 +155,7 @@ fn glimpse(study: &mut Study, read: &Read, progress: &Progress, show: &impl Fn(G
     const WORTH_IT: usize = 10_000_000;
     let source = study.source(read, progress)?;
     let (layout, canvas) = (source.layout(), Canvas::new(&source.layout().geometry));
-    if canvas.is_picture() && layout.geometry.points() * layout.frames > WORTH_IT {
+    if layout.geometry.points() > layout.frames && layout.geometry.points() * layout.frames > WORTH_IT {
         let picture = frame_picture(&source, 0, &canvas.whole(), 0, progress)?;
         show(Glimpse { source: source.clone(), picture });
     }

@@ -8,6 +8,7 @@ mod chrome;
 mod follow;
 mod job;
 mod keymap;
+mod loading;
 mod logging;
 mod popups;
 mod scene;

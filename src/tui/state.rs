@@ -1,8 +1,7 @@
 //! Everything that the screen shows, and what it still needs.
 
-use std::mem::discriminant;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::follow::{self, Follow};
 use super::job::{Job, Outcome, Same};
@@ -16,11 +15,6 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::render::Survey;
 use crate::settings::{Count, Settings, View};
-
-/// The time between pictures of a playback.
-const BEAT: Duration = Duration::from_millis(50);
-/// A longer record plays faster than a frame a beat, so that it takes this many.
-const MOST_BEATS: usize = 600;
 
 pub enum Exit {
     Quit,
@@ -45,7 +39,7 @@ pub struct State {
     pub glimpse: Option<Glimpse>,
     pub pinned: Option<Arc<Analysis>>,
     /// The fit to go on to, while the one that `--pin` describes is made first.
-    after_pin: Option<crate::settings::Fit>,
+    pub after_pin: Option<crate::settings::Fit>,
     /// Earlier settings, the latest last.
     pub history: Vec<Settings>,
     /// The delays were chosen automatically, and are held only so that the rank keys keep them.
@@ -56,7 +50,7 @@ pub struct State {
     pub export: Option<crate::export::Request>,
     pub follow: Follow,
     /// The latest outcome of each kind of job; `None` if it failed.
-    results: Vec<(Job, Option<Outcome>)>,
+    pub results: Vec<(Job, Option<Outcome>)>,
 
     pub theme: Theme,
     /// The view that each tab was left in.
@@ -199,141 +193,6 @@ impl State {
         self.results.retain(|(_, outcome)| outcome.is_some());
     }
 
-    pub fn receive(&mut self, job: Job, outcome: Result<Outcome>) {
-        self.follow.behind &= !matches!(job, Job::Analyse { .. });
-        match (&job, outcome) {
-            (Job::Analyse { settings, .. }, _) if settings.read != self.settings.read => {}
-            (_, Ok(Outcome::Analysis(analysis))) => self.adopt(analysis),
-            (Job::Analyse { settings, .. }, Err(error)) => {
-                if settings.fit == self.settings.fit {
-                    self.refuse(job, error);
-                }
-            }
-            (_, Ok(Outcome::Exported(summary))) => {
-                self.export = None;
-                self.tell(summary);
-            }
-            (Job::Export(..), Err(error)) => {
-                self.export = None;
-                self.complain(&error);
-            }
-            (_, outcome) => {
-                let outcome = outcome.inspect_err(|error| self.complain(error)).ok();
-                self.seeking_best &= outcome.is_some();
-                self.results.retain(|(done, _)| discriminant(done) != discriminant(&job));
-                self.results.push((job, outcome));
-            }
-        }
-        self.jump_to_best_rank();
-    }
-
-    fn adopt(&mut self, analysis: Arc<Analysis>) {
-        let earlier = self.analysis.replace(analysis.clone());
-        let followed = earlier.as_deref().filter(|earlier| earlier.settings.read == analysis.settings.read);
-        if analysis.settings.read.follow {
-            self.follow.refusal = None;
-            self.keep_up(followed, &analysis);
-        }
-        if earlier.as_ref().is_none_or(|earlier| !Arc::ptr_eq(&earlier.dataset, &analysis.dataset)) {
-            let probe = self.surveys.first().map(|survey| survey.liveliest).filter(|_| followed.is_some());
-            let previews = analysis
-                .dataset
-                .channels
-                .iter()
-                .enumerate()
-                .filter_map(|(i, channel)| Some((i, channel.preview.as_ref()?)));
-            self.surveys = previews.map(|(channel, patch)| Survey::new(&analysis, channel, patch)).collect();
-            // The probe stays where it was while the same input gains frames.
-            self.surveys.iter_mut().zip(probe).for_each(|(survey, probe)| survey.liveliest = probe);
-            (self.glimpse, self.pinned, self.results) = (None, None, Vec::new());
-        }
-        // The mode that was asked for together with a pin is one of the second fit.
-        if let Some(earlier) = followed.filter(|_| std::mem::take(&mut self.settings.view.pin).0.is_empty()) {
-            self.follow_mode(earlier, &analysis);
-        }
-        if let Some(fit) = self.after_pin.take() {
-            (self.pinned, self.settings.fit) = (Some(analysis.clone()), fit);
-        }
-        let known =
-            earlier.map(|earlier| [earlier.choices(), earlier.warnings()].concat()).unwrap_or_default();
-        analysis
-            .choices()
-            .iter()
-            .filter(|choice| !known.contains(choice))
-            .for_each(|choice| log::info!("{choice}"));
-        let warnings = analysis.warnings().into_iter().filter(|warning| !known.contains(warning));
-        for warning in warnings {
-            log::warn!("{warning}");
-            // Doubts have their own place in the status line.
-            if !analysis
-                .fits()
-                .iter()
-                .flat_map(|fit| &fit.doubts)
-                .any(|doubt| warning.ends_with(doubt.text()))
-            {
-                self.notice = Some(warning);
-            }
-        }
-    }
-
-    /// Keeps the selection on the same dynamics when a new fit numbers its modes differently.
-    fn follow_mode(&mut self, earlier: &Analysis, current: &Analysis) {
-        let fit = self.scene().map_or(0, |scene| scene.fit_index);
-        let rate = |analysis: &Analysis, index: usize| {
-            Some(
-                analysis.fits().get(fit)?.model().components.get(index)?.eigenvalue?.rate
-                    / analysis.timeline.dt,
-            )
-        };
-        let Some(selected) = self.settings.view.mode.and_then(|index| rate(earlier, index)) else { return };
-        let distances = current.fits()[fit]
-            .model()
-            .rows()
-            .filter_map(|(index, _)| Some((index, (rate(current, index)? - selected).norm())));
-        self.settings.view.mode = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
-    }
-
-    /// Goes back to the settings that worked, and says why.
-    fn refuse(&mut self, job: Job, error: Error) {
-        // Too few frames, or a hole among them, may be mended by the next to arrive.
-        if self.settings.read.follow && (self.analysis.is_none() || self.is_current()) {
-            self.follow.refusal = Some(error.to_string());
-            return self.results.extend(self.analysis.is_none().then_some((job, None)));
-        }
-        let attempted = self.settings.clone();
-        self.revert();
-        if matches!(error, Error::AmbiguousVariable { .. }) {
-            self.results.extend(self.analysis.is_none().then_some((job, None)));
-            self.popups.push(popups::variables(attempted, error));
-        } else if self.analysis.is_none() {
-            self.exit = Some(Exit::Failed(error));
-        } else {
-            self.complain(&error);
-        }
-    }
-
-    /// Drops the settings that have no analysis yet.
-    pub fn revert(&mut self) {
-        (self.seeking_best, self.glimpse) = (false, None);
-        // The worker must turn back to the input that it was watching.
-        self.follow.behind |=
-            self.is_loading() && self.analysis.as_ref().is_some_and(|old| old.settings.read.follow);
-        while self.analysis.is_some() && !self.is_current() {
-            let earlier = self.history.pop().unwrap_or_else(|| self.replay());
-            self.restore(earlier);
-        }
-    }
-
-    /// Takes up earlier settings. The view stays, unless it belongs to other data.
-    pub fn restore(&mut self, earlier: Settings) {
-        let view = if earlier.read == self.settings.read {
-            self.settings.view.clone()
-        } else {
-            self.settings.view.carried_over()
-        };
-        self.settings = Settings { view, ..earlier };
-    }
-
     pub fn tell(&mut self, notice: String) {
         log::info!("{notice}");
         self.notice = Some(notice);
@@ -342,24 +201,5 @@ impl State {
     pub fn complain(&mut self, error: &Error) {
         log::error!("{error}");
         self.popups.push(popups::message("That did not work", error.to_string()));
-    }
-
-    pub fn next_tick(&self) -> Option<Instant> {
-        self.playing.map(|last| last + BEAT)
-    }
-
-    /// Moves the playback on to where it should be by now. Returns whether it moved.
-    pub fn tick(&mut self, now: Instant) -> bool {
-        let (Some(last), Some(analysis)) = (self.playing, &self.analysis) else { return false };
-        let beats = now.saturating_duration_since(last).div_duration_f64(BEAT) as u32;
-        self.playing = Some(last + BEAT * beats);
-        if self.tab().plays_frames {
-            let length = analysis.timeline.length();
-            let frame = self.settings.view.frame.min(length - 1);
-            self.settings.view.frame = (frame + beats as usize * length.div_ceil(MOST_BEATS)) % length;
-        } else {
-            self.beats += beats as usize;
-        }
-        beats > 0
     }
 }

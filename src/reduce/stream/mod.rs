@@ -217,7 +217,7 @@ impl Growing {
             fields.map(|fields| reduced.patch_of(&fields, None, &region, progress)).transpose()
         };
         let extended = match &self.preview {
-            Some(old) if old.basis.ncols() > 0 => from(old.basis.ncols())?.and_then(|new| old.beside(&new)),
+            Some(old) if old.basis.nrows() > 0 => from(old.basis.nrows())?.and_then(|new| old.beside(&new)),
             _ => None,
         };
         let patch = match extended {
@@ -231,16 +231,16 @@ impl Growing {
 impl Patch {
     /// The patch of at most `count` leading directions.
     fn leading(&self, count: usize) -> Self {
-        self.with(self.basis.columns(0, count.min(self.basis.ncols())).into())
+        self.with(self.basis.rows(0, count.min(self.basis.nrows())).into())
     }
 
     /// These directions and then those of `other`, if both have the same cells.
     fn beside(&self, other: &Self) -> Option<Self> {
         ((self.height, self.width) == (other.height, other.width)).then_some(())?;
-        let (old, new) = (self.basis.ncols(), other.basis.ncols());
-        let mut basis = self.basis.clone().resize_horizontally(old + new, 0.0);
-        for (own, theirs) in self.rows.iter().zip(&other.rows).filter_map(|(a, b)| a.zip(*b)) {
-            basis.view_mut((own, old), (1, new)).copy_from(&other.basis.row(theirs));
+        let (old, new) = (self.basis.nrows(), other.basis.nrows());
+        let mut basis = self.basis.clone().resize_vertically(old + new, 0.0);
+        for (own, theirs) in self.cells.iter().zip(&other.cells).filter_map(|(a, b)| a.zip(*b)) {
+            basis.view_mut((old, own), (new, 1)).copy_from(&other.basis.column(theirs));
         }
         Some(self.with(basis))
     }
@@ -248,7 +248,7 @@ impl Patch {
     fn with(&self, basis: DMatrix<f64>) -> Self {
         Self {
             region: self.region.clone(),
-            rows: self.rows.clone(),
+            cells: self.cells.clone(),
             basis,
             recent: Default::default(),
             ..*self

@@ -181,6 +181,8 @@ struct Curve<'a> {
     color: Color,
     points: Vec<(f64, f64)>,
     marks: Option<usize>,
+    /// Without colours, only the main curve is a line.
+    dotted: bool,
 }
 
 /// One curve for each fit that is shown, and for a single fit some further ones.
@@ -193,6 +195,7 @@ fn curves<'a>(scene: &'a Scene, sweeps: &[Sweep], measures: &[Measure<'a>]) -> V
             .iter()
             .filter_map(|point| Some((point.rank as f64, measure(point)?)))
             .collect(),
+        dotted: !marked && !scene.state.theme.has_color(),
         marks: marked.then(|| scene.analysis.fits()[index].size()),
     };
     let fits = scene.analysis.fits();
@@ -224,7 +227,14 @@ fn draw_curves(scene: &Scene, title: &str, curves: &[Curve], y: Scale, area: Rec
         x_label: scene.fit.resolved.method.stepped.unwrap_or("rank").into(),
     };
     let Some(plot) = chart.draw(area, screen) else { return };
-    curves.iter().rev().for_each(|curve| plot.line(curve.points.iter().copied(), curve.color, screen));
+    for curve in curves.iter().rev() {
+        let points = curve.points.iter().copied();
+        if curve.dotted {
+            plot.dots(points, curve.color, screen)
+        } else {
+            plot.line(points, curve.color, screen)
+        }
+    }
     for curve in curves {
         if let Some(point) = curve.points.iter().find(|point| Some(point.0 as usize) == curve.marks) {
             plot.vertical(point.0, MUTED, screen);

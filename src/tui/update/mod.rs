@@ -1,7 +1,9 @@
 //! What each action does to the state.
 
 mod fit;
+mod outcome;
 mod params;
+mod playback;
 mod view;
 
 use std::time::Instant;

@@ -10,13 +10,15 @@ use crate::pty::Session;
 fn a_table_of_lorenz_data_gives_its_equations_in_its_own_names() {
     let folder = tempfile::tempdir().unwrap();
     let script = "dmdx generate lorenz --out a.csv && (echo time,flow,tilt,heat; tail -n +2 a.csv) > b.csv \
-                  && dmdx sindy b.csv > text && dmdx sindy b.csv --json > json";
+                  && dmdx sindy b.csv > text && dmdx sindy b.csv --json > json \
+                  && dmdx generate lorenz --out c.npy && dmdx sindy c.npy --dt 0.002 > bare";
     assert!(Session::shell(&folder, script, (120, 36)).finish().success());
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     let expected = "dflow/dt = -10 flow + 10 tilt\n\
                     dtilt/dt = 28 flow - tilt - flow*heat\n\
                     dheat/dt = -2.667 heat + flow*tilt\n";
     assert!(read("text").starts_with(expected), "{}", read("text"));
+    assert!(read("bare").starts_with("dx0/dt = -10 x0 + 10 x1\n"), "{}", read("bare"));
     let last = &serde_json::from_str::<Value>(&read("json")).unwrap()["equations"][2];
     assert_eq!(last["variable"], "heat");
     assert!((last["terms"]["flow*tilt"].as_f64().unwrap() - 1.0).abs() < 1e-6);

@@ -41,6 +41,7 @@ pub fn crop(whole: Arc<dyn Source>, crop: Option<&Crop>) -> Result<Arc<dyn Sourc
         let faster = grid.axes.iter().zip(&ranges).filter(|(other, _)| other.stride < axis.stride);
         let inner = Axis {
             name: axis.name.clone(),
+            unit: axis.unit.clone(),
             length: range.len(),
             stride: faster.map(|(_, range)| range.len()).product(),
             coordinates: axis.coordinates.as_ref().map(|all| all[range.clone()].to_vec()),

@@ -158,6 +158,8 @@ pub struct Axis {
     /// The position of each index. With them, x rises to the right and y upwards, and pictures take
     /// their aspect ratio from them. Without, index 0 is at the top left and pixels are square.
     pub coordinates: Option<Vec<f64>>,
+    /// The unit of the coordinates, if the file gives one.
+    pub unit: Option<String>,
 }
 
 impl Grid {
@@ -178,6 +180,7 @@ impl Grid {
             length,
             stride: stride(i),
             coordinates: None,
+            unit: None,
         };
         Self { axes: shape.iter().zip(names).enumerate().map(axis).collect() }
     }

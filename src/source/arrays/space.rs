@@ -222,8 +222,8 @@ fn line(mesh: &[f64], stride: usize, length: usize, array: &Array) -> Option<Vec
 /// Gives axes their positions, and puts them in the order z, y, x if each has a direction.
 fn orient(axes: Vec<Axis>, found: Vec<Along>) -> Vec<Axis> {
     let place = |(axis, along): (Axis, Along)| {
-        let name = leaf(&along.array.name).into();
-        (roles::direction(along.array), Axis { name, coordinates: Some(along.values), ..axis })
+        let (name, unit) = (leaf(&along.array.name).into(), along.array.attributes.unit().map(String::from));
+        (roles::direction(along.array), Axis { name, unit, coordinates: Some(along.values), ..axis })
     };
     let mut axes: Vec<_> = axes.into_iter().zip(found).map(place).collect();
     if axes.iter().all(|(direction, _)| direction.is_some()) {

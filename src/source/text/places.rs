@@ -133,7 +133,13 @@ fn grid(axes: &[Ranked]) -> (Grid, Vec<usize>) {
         for (point, rank) in points.iter_mut().zip(&axis.ranks) {
             *point += stride * if falling { length - 1 - rank } else { *rank };
         }
-        result.push(Axis { name: axis.coordinate.name.clone(), length, stride, coordinates: Some(levels) });
+        result.push(Axis {
+            name: axis.coordinate.name.clone(),
+            length,
+            stride,
+            coordinates: Some(levels),
+            unit: None,
+        });
     }
     (Grid { axes: result }, points)
 }

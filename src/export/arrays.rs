@@ -19,19 +19,35 @@ const BATCH: usize = 4096;
 
 const MISSING: C64 = C64::new(f64::NAN, f64::NAN);
 
-/// What every fit may write, whatever the method.
-pub const NAMES: [&str; 10] = [
+/// What most fits write.
+const USUAL: [&str; 8] = [
     "eigenvalues.npy",
     "amplitudes.npy",
     "anchors.npy",
     "times.npy",
-    "runs.npy",
     "courses.npy",
     "offset.npy",
     "modes.npy",
     "operator.npy",
-    "reconstruction.npy",
 ];
+
+/// The files that are known before the fit.
+pub fn usual_names(reconstruction: bool) -> impl Iterator<Item = String> {
+    USUAL.into_iter().chain(reconstruction.then_some("reconstruction.npy")).map(String::from)
+}
+
+/// The files that depend on the data or on the method.
+pub fn further_names(job: &Job) -> Vec<String> {
+    let model = job.fit.model();
+    let mut names: Vec<String> = positions(job).map(|(name, _)| name.into()).collect();
+    names.extend((job.analysis.timeline.runs.len() > 1).then(|| "runs.npy".into()));
+    names.extend(model.ensemble.as_ref().map(|_| "trials.npy".into()));
+    names.extend(model.matrices.iter().map(|(name, _)| format!("{name}.npy")));
+    for set in &model.fields {
+        names.extend([".npy", "-labels.json"].map(|ending| format!("{}{ending}", set.name)));
+    }
+    names
+}
 
 pub fn write(job: &Job, reconstruction: bool) -> Result<()> {
     let (model, timeline) = (job.fit.model(), &job.analysis.timeline);
@@ -40,7 +56,7 @@ pub fn write(job: &Job, reconstruction: bool) -> Result<()> {
     if timeline.runs.len() > 1 {
         list(job, "runs.npy", &moments().map(|moment| moment.run as f64).collect::<Vec<_>>())?;
     }
-    write_positions(job)?;
+    positions(job).try_for_each(|(name, positions)| list(job, name, positions))?;
     if model.components.iter().any(|component| component.eigenvalue.is_some()) {
         list(job, "eigenvalues.npy", &eigenvalues(model))?;
     }
@@ -126,14 +142,14 @@ fn write_matrix(job: &Job, name: &str, matrix: &CMatrix) -> Result<()> {
 }
 
 /// Where the points lie, if the data says so.
-fn write_positions(job: &Job) -> Result<()> {
+fn positions<'a>(job: &Job<'a>) -> impl Iterator<Item = (&'static str, &'a Vec<f64>)> {
     let positions = match &job.analysis.layout().geometry {
         Geometry::Channels(_) => Vec::new(),
         Geometry::Scattered { x, y } => vec![Some(x), Some(y)],
         Geometry::Grid(grid) => grid.axes.iter().rev().map(|axis| axis.coordinates.as_ref()).collect(),
     };
-    let mut named = ["grid-x.npy", "grid-y.npy", "grid-z.npy"].into_iter().zip(positions);
-    named.try_for_each(|(name, positions)| positions.map_or(Ok(()), |positions| list(job, name, positions)))
+    let named = ["grid-x.npy", "grid-y.npy", "grid-z.npy"].into_iter().zip(positions);
+    named.filter_map(|(name, positions)| Some((name, positions?)))
 }
 
 fn write_amplitudes(job: &Job) -> Result<()> {

@@ -1,6 +1,5 @@
 //! Writing a set of files so that all of them appear, or none.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use super::file::{Draft, Existing, TEMPORARY};
 use super::inputs::Inputs;
 use super::litter::{self, Litter};
 use super::manifest::{self, MANIFEST, Sizes};
+use super::names::some_of;
 use crate::error::{Error, Result};
 use crate::progress::{Progress, lock};
 
@@ -25,7 +25,7 @@ pub struct Folder {
 }
 
 /// Whether anything has this name, even a link that leads nowhere.
-pub fn is_taken(path: &Path) -> bool {
+fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
@@ -53,8 +53,35 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Fails if a file of this name could not, or must not, be put into the folder.
-    pub fn admits(&self, name: &Path) -> Result<()> {
+    /// Fails if files of these names could not, or must not, be put into the folder. Only what an
+    /// earlier export lists is ever replaced.
+    pub fn admits(&self, names: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        let mut taken = Vec::new();
+        for name in names {
+            self.has_place_for(&name)?;
+            taken.extend(is_taken(&self.path.join(&name)).then_some(name));
+        }
+        let earlier = manifest::earlier(&self.path);
+        let foreign: Vec<_> =
+            taken.iter().filter(|name| !earlier.contains(*name)).map(|name| name.to_string_lossy()).collect();
+        if !foreign.is_empty() {
+            let (names, them) = (some_of(&foreign), if foreign.len() > 1 { "them" } else { "it" });
+            return Err(Error::file(
+                &self.path,
+                format!(
+                    "{names} would be lost, and no earlier export left {them} like this; move {them}, or export to another folder"
+                ),
+            ));
+        }
+        match taken.first().filter(|_| self.existing == Existing::Keep) {
+            Some(name) => {
+                Err(Error::file(self.path.join(name), "the file exists; use --force, or another folder"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn has_place_for(&self, name: &Path) -> Result<()> {
         if let Some(subfolder) = name.parent().filter(|parent| !parent.as_os_str().is_empty()) {
             let subfolder = self.path.join(subfolder);
             if subfolder.symlink_metadata().is_ok_and(|old| !old.is_dir()) {
@@ -70,7 +97,6 @@ impl Folder {
         let cause = match path.symlink_metadata() {
             Err(_) => return Ok(()),
             Ok(old) if !old.is_file() && !old.is_symlink() => "not a regular file",
-            Ok(_) if self.existing == Existing::Keep => "the file exists; use --force, or another folder",
             Ok(old) if old.permissions().readonly() => "the file is read-only",
             Ok(_) => return Ok(()),
         };
@@ -83,7 +109,6 @@ impl Folder {
 
     /// Adds the file that `fill` writes. `name` has at most one folder before it.
     pub fn write(&self, name: &Path, fill: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
-        self.admits(name)?;
         let (staged, shown) = (self.staged(name), self.path.join(name));
         let failed = |cause: io::Error| Error::file(&shown, cause.kind());
         litter::undisturbed(|| make_parent(&staged)).map_err(failed)?;
@@ -107,9 +132,9 @@ impl Folder {
         let written = std::mem::take(&mut *lock(&self.written));
         // Two exports into one folder take turns. Not every file system can lock.
         let _turn = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
-        let mut old = BTreeSet::from_iter(manifest::earlier(&self.path));
+        let mut old = manifest::earlier(&self.path);
         old.extend(written.keys().cloned());
-        old.iter().try_for_each(|name| self.admits(name))?;
+        self.admits(old.iter().cloned())?;
         old.retain(|name| is_taken(&self.path.join(name)));
 
         if !old.is_empty() {

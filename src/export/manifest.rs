@@ -1,6 +1,6 @@
 //! The list of an export's files, which tells them from the user's when the export is replaced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 pub const MANIFEST: &str = "dmdx-files.json";
@@ -8,11 +8,13 @@ pub const MANIFEST: &str = "dmdx-files.json";
 /// The size of each file, by its path within the export.
 pub type Sizes = BTreeMap<PathBuf, u64>;
 
-/// The files that an earlier export left in `folder`, without any that has since changed its size.
-pub fn earlier(folder: &Path) -> Vec<PathBuf> {
+/// The files that an earlier export left in `folder`, with the list itself, but without any that
+/// has since changed its size.
+pub fn earlier(folder: &Path) -> BTreeSet<PathBuf> {
     let path = folder.join(MANIFEST);
     let text = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-    let sizes: Sizes = serde_json::from_slice(&text).unwrap_or_default();
+    let Ok(mut sizes) = serde_json::from_slice::<Sizes>(&text) else { return BTreeSet::new() };
+    sizes.insert(MANIFEST.into(), text.len() as u64);
     // The list may have been edited, and must not lead out of the folder.
     let inside = |name: &Path| {
         name.components().all(|part| matches!(part, Component::Normal(_)))

@@ -47,15 +47,15 @@ pub struct Request {
     pub existing: Existing,
 }
 
-/// The files that are known before the fit.
-fn usual_names() -> impl Iterator<Item = String> {
-    let figures = figures::NAMES.into_iter().flat_map(|name| [format!("{name}.png"), format!("{name}.svg")]);
-    [RESULT, TABLE, manifest::MANIFEST].into_iter().chain(arrays::NAMES).map(String::from).chain(figures)
+/// The files of a fit that are known before it is made.
+fn usual_names(request: &Request) -> impl Iterator<Item = String> {
+    let tables = [RESULT, TABLE].map(String::from).into_iter();
+    tables.chain(arrays::usual_names(request.reconstruction)).chain(figures::usual_names())
 }
 
 /// Whether `folder` holds an earlier export, so that a new one needs [`Existing::Replace`].
 pub fn would_replace(folder: &Path) -> bool {
-    usual_names().any(|name| folder::is_taken(&folder.join(name)))
+    !manifest::earlier(folder).is_empty()
 }
 
 /// Fails at once where an export of these settings would be refused. It leaves nothing behind.
@@ -65,7 +65,7 @@ pub fn check(settings: &Settings, request: &Request) -> Result<()> {
 
 fn open(settings: &Settings, request: &Request) -> Result<Folder> {
     let folder = Folder::open(&request.folder, request.existing, inputs::Inputs::of(settings))?;
-    usual_names().try_for_each(|name| folder.admits(name.as_ref()))?;
+    folder.admits(usual_names(request).chain([manifest::MANIFEST.into()]).map(PathBuf::from))?;
     Ok(folder)
 }
 
@@ -79,10 +79,6 @@ pub fn export(
     progress: &Progress,
 ) -> Result<String> {
     let folder = open(&analysis.settings, request)?;
-    let sweeps = figures::sweep(study, analysis, progress)?;
-    let result = report::fit_json(analysis);
-    folder.write(RESULT.as_ref(), |file| file.write(report::json_text(&result).as_bytes()))?;
-
     // A channel that was all zeros has no fit, but the others still get their folders.
     let separate = analysis.fits()[0].variables().len() < analysis.layout().names().len();
     let names = names::file_names(analysis.fits().iter().map(|fit| fit.variables().join("-")));
@@ -93,6 +89,14 @@ pub fn export(
         ..top
     };
     let jobs: Vec<Job> = (0..names.len()).map(job).collect();
+    folder.admits(jobs.iter().flat_map(|job| {
+        let names = usual_names(request).chain(arrays::further_names(job)).chain(figures::further_names(job));
+        names.map(|name| Path::new(job.subfolder).join(name))
+    }))?;
+
+    let sweeps = figures::sweep(study, analysis, progress)?;
+    let result = report::fit_json(analysis);
+    folder.write(RESULT.as_ref(), |file| file.write(report::json_text(&result).as_bytes()))?;
     for (index, job) in jobs.iter().enumerate() {
         if separate {
             let mut own = result.clone();
@@ -104,9 +108,13 @@ pub fn export(
         figures::write(job, &sweeps[index])?;
     }
     figures::write_color(&top, &jobs)?;
+    let undrawn = match figures::undrawn(analysis)[..] {
+        [] => String::new(),
+        ref variables => format!("; no figures of {}", names::some_of(variables)),
+    };
     let sizes = folder.commit(progress)?;
     let (count, size) = (counted(sizes.len(), "file"), bytes(sizes.values().sum()));
-    Ok(format!("Exported {count} ({size}) to {}", printable(&request.folder.to_string_lossy())))
+    Ok(format!("Exported {count} ({size}) to {}{undrawn}", printable(&request.folder.to_string_lossy())))
 }
 
 /// The export of one fit.

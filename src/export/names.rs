@@ -31,6 +31,13 @@ pub fn cell(text: &str) -> String {
     format!("{guard}{}", printable(text).replace(';', ","))
 }
 
+/// The first few names, for a message.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    let (first, rest) = names.split_at(names.len().min(4));
+    let first = first.iter().map(|name| printable(name.as_ref())).collect::<Vec<_>>().join(", ");
+    if rest.is_empty() { first } else { format!("{first} and {} more", rest.len()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

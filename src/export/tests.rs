@@ -14,24 +14,24 @@ use crate::linalg::C64;
 use crate::source::{Geometry, Grid, InMemory, Layout, Variable};
 
 /// A damped travelling wave, at point `j` of frame `k`.
-fn wave(j: usize, k: usize) -> f64 {
+pub fn wave(j: usize, k: usize) -> f64 {
     (-0.005 * k as f64).exp() * (TAU * j as f64 / 64.0 - 0.1 * PI * k as f64).cos()
 }
 
 /// 40 frames of the named variables; `value` takes the variable, the point and the frame.
-fn data(geometry: Geometry, names: &[&str], value: impl Fn(usize, usize, usize) -> f64) -> InMemory {
+pub fn data(geometry: Geometry, names: &[&str], value: impl Fn(usize, usize, usize) -> f64) -> InMemory {
     let values =
         (0..names.len()).map(|v| DMatrix::from_fn(geometry.points(), 40, |j, k| value(v, j, k))).collect();
     let variables = names.iter().copied().map(Variable::real).collect();
     InMemory { layout: Layout::new("test", variables, geometry, 40), values }
 }
 
-fn field(value: impl Fn(usize, usize) -> f64) -> InMemory {
+pub fn field(value: impl Fn(usize, usize) -> f64) -> InMemory {
     data(Geometry::Grid(Grid::row_major(&[4, 16])), &["u"], |_, j, k| value(j, k))
 }
 
 /// `options` are `name=value`, separated by spaces.
-fn analyse(source: InMemory, options: &str) -> (Study, Analysis) {
+pub fn analyse(source: InMemory, options: &str) -> (Study, Analysis) {
     let mut settings = Settings::default();
     for (name, value) in options.split_whitespace().filter_map(|option| option.split_once('=')) {
         settings.set(name, value).unwrap();

@@ -35,6 +35,7 @@ pub const BAGGED: Method = Method {
     own_rank: true,
     real: fit,
     complex: fit,
+    slow: true,
     ..Method::BASE
 };
 

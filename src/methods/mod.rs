@@ -69,6 +69,8 @@ pub struct Method {
     pub own_rank: bool,
     /// Its models span the mean besides the directions that their own rank counts.
     pub adds_mean: bool,
+    /// A fit is iterative or nonlinear, so an export tries few other ranks.
+    pub slow: bool,
     /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
     pub look: Option<Pass>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
@@ -161,6 +163,7 @@ impl Method {
         stepped: None,
         own_rank: false,
         adds_mean: false,
+        slow: false,
         look: None,
         real: unsolvable,
         complex: unsolvable,

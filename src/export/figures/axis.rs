@@ -8,6 +8,8 @@ pub const RULE: f64 = 0.6;
 const TICK: f64 = 2.5;
 /// The room below a plot for the numbers and the title of its axis.
 pub const BELOW: f64 = 28.0;
+/// The room for a title below even the narrowest picture, whose panel is wider than it.
+const SHORTEST_TITLE: f64 = 115.0;
 
 #[derive(Clone, Default)]
 pub struct Axis {
@@ -101,20 +103,38 @@ impl Axis {
         self.widest() + if self.title.is_empty() { 8.0 } else { 21.0 }
     }
 
-    pub fn below(&self, sheet: &mut Sheet, rect: Rect) {
-        for (along, label) in &self.ticks {
-            let (x, y) = (rect.left + along * rect.width, rect.bottom());
-            sheet.line(&[(x, y), (x, y + TICK)], RULE, INK);
-            let inside = x.min(sheet.width - 1.0 - font::width(label, SMALL) / 2.0);
-            sheet.text((inside, y + 8.0), label, SMALL, Align::Center, f64::INFINITY);
+    /// Whether the title is longer than `room`.
+    pub fn title_exceeds(&self, room: f64) -> bool {
+        font::width(&self.title, LABEL) > room
+    }
+
+    /// How far along `length` points each tick and its label lie; `extent` gives a label's own length.
+    /// A thin strip has room only for the first number and the last, and even these may have to move apart.
+    fn spaced(&self, length: f64, extent: impl Fn(&str) -> f64) -> Vec<(f64, f64, &str)> {
+        type Tick<'a> = (f64, f64, &'a str);
+        let ticks: Vec<Tick> =
+            self.ticks.iter().map(|(along, label)| (along * length, along * length, &label[..])).collect();
+        let overlap = |a: &Tick, b: &Tick| (extent(a.2) + extent(b.2)) / 2.0 - (b.0 - a.0).abs();
+        match ticks[..] {
+            [mut first, .., mut last] if ticks.windows(2).any(|pair| overlap(&pair[0], &pair[1]) > 0.0) => {
+                let shift = ((overlap(&first, &last) + 2.0).max(0.0) / 2.0).copysign(last.0 - first.0);
+                (first.1, last.1) = (first.1 - shift, last.1 + shift);
+                vec![first, last]
+            }
+            _ => ticks,
         }
-        sheet.text(
-            (rect.center().0, rect.bottom() + 19.5),
-            &self.title,
-            LABEL,
-            Align::Center,
-            rect.width + 30.0,
-        );
+    }
+
+    pub fn below(&self, sheet: &mut Sheet, rect: Rect) {
+        for (tick, along, label) in self.spaced(rect.width, |label| font::width(label, SMALL) + 1.5) {
+            let (x, y) = (rect.left + tick, rect.bottom());
+            sheet.line(&[(x, y), (x, y + TICK)], RULE, INK);
+            let x = within(rect.left + along, font::width(label, SMALL), sheet.width);
+            sheet.text((x, y + 8.0), label, SMALL, Align::Center, f64::INFINITY);
+        }
+        let room = (rect.width + 30.0).max(SHORTEST_TITLE);
+        let x = within(rect.center().0, font::width(&self.title, LABEL).min(room), sheet.width);
+        sheet.text((x, rect.bottom() + 19.5), &self.title, LABEL, Align::Center, room);
     }
 
     pub fn left_of(&self, sheet: &mut Sheet, rect: Rect) {
@@ -126,14 +146,18 @@ impl Axis {
     }
 
     fn beside(&self, sheet: &mut Sheet, rect: Rect, x: f64, outward: f64, align: Align) {
-        // A thin strip has room only for the first number and the last.
-        let crowded = self.ticks.windows(2).any(|pair| (pair[1].0 - pair[0].0).abs() * rect.height < SMALL);
-        for (along, label) in self.ticks.iter().step_by(if crowded { self.ticks.len() - 1 } else { 1 }) {
-            let y = rect.bottom() - along * rect.height;
+        for (tick, along, label) in self.spaced(rect.height, |_| SMALL) {
+            let y = rect.bottom() - tick;
             sheet.line(&[(x, y), (x + outward * TICK, y)], RULE, INK);
-            sheet.text((x + outward * 4.5, y), label, SMALL, align, f64::INFINITY);
+            sheet.text((x + outward * 4.5, rect.bottom() - along), label, SMALL, align, f64::INFINITY);
         }
-        let at = (x + outward * (self.widest() + 13.0), rect.center().1);
-        sheet.text(at, &self.title, LABEL, Align::Upward, rect.height + 26.0);
+        let room = sheet.height - 2.0;
+        let y = within(rect.center().1, font::width(&self.title, LABEL).min(room), sheet.height);
+        sheet.text((x + outward * (self.widest() + 13.0), y), &self.title, LABEL, Align::Upward, room);
     }
+}
+
+/// The place nearest to `middle` at which a text of this length lies on a sheet of this extent.
+fn within(middle: f64, length: f64, extent: f64) -> f64 {
+    middle.min(extent - 1.0 - length / 2.0).max(1.0 + length / 2.0)
 }

@@ -1,5 +1,7 @@
 //! A field beside its reconstruction and their difference, the first two on one scale.
 
+use std::ops::Range;
+
 use super::Comparison;
 use super::animation::{self, FRAMES};
 use super::axis::{Axis, BELOW};
@@ -46,30 +48,38 @@ impl Shadings {
 
     /// For an animation, which has room for 256 in all. The field gets more than the difference.
     fn colors(&self) -> Vec<Rgb> {
-        let ramp = |(shading, steps): (Shading, u8)| {
-            (0..steps).map(move |step| shading.map.rgb((f64::from(step) + 0.5) / f64::from(steps)))
-        };
-        self.0.into_iter().zip([129, 65]).flat_map(ramp).collect()
+        self.0.into_iter().zip([129, 65]).flat_map(|(shading, steps)| ramp(shading, steps)).collect()
     }
 
-    /// Draws both bars along the bottom, under the columns that they belong to if there are three.
     fn draw(&self, sheet: &mut Sheet, variable: &Variable, panels: &Panels) {
-        let (left, right) = (panels.rect(0).left, panels.rect(panels.columns - 1).right());
-        let third = (right - left - 2.0 * panels.gap) / 3.0;
-        let spans = [(left, 2.0 * third + panels.gap), (right - third, third)];
         let error = if variable.part() == Part::Real {
             "Original − reconstruction"
         } else {
             "|Original − reconstruction|"
         };
-        let titles = [variable.quantity(variable.name()) + &variable.slice(), error.into()];
-        for ((shading, (left, width)), title) in self.0.iter().zip(spans).zip(titles) {
-            let rect =
-                Rect { left: left + 6.0, top: sheet.height - BELOW - BAR, width: width - 12.0, height: BAR };
-            let axis = Axis::new(Scale::linear(shading.low, shading.high), &title, rect.width);
-            plot::color_bar(sheet, rect, shading.map, &axis);
-        }
+        let field = variable.quantity(&variable.name()) + &variable.slice();
+        bar(sheet, panels, 0..2, self.0[0], &field);
+        bar(sheet, panels, 2..3, self.0[1], error);
     }
+}
+
+/// Evenly spaced colours of a shading.
+pub fn ramp(shading: Shading, steps: u8) -> impl Iterator<Item = Rgb> {
+    (0..steps).map(move |step| shading.map.rgb((f64::from(step) + 0.5) / f64::from(steps)))
+}
+
+/// Draws a colour bar along some `thirds` of the bottom, which are the columns if there are three.
+pub fn bar(sheet: &mut Sheet, panels: &Panels, thirds: Range<u8>, shading: Shading, title: &str) {
+    let (left, right) = (panels.rect(0).left, panels.rect(panels.columns - 1).right());
+    let pitch = (right - left + panels.gap) / 3.0;
+    let rect = Rect {
+        left: left + f64::from(thirds.start) * pitch + 6.0,
+        top: sheet.height - BELOW - BAR,
+        width: thirds.len() as f64 * pitch - panels.gap - 12.0,
+        height: BAR,
+    };
+    let axis = Axis::new(Scale::linear(shading.low, shading.high), title, rect.width);
+    plot::color_bar(sheet, rect, shading.map, &axis);
 }
 
 fn panels(count: usize, columns: usize, left: f64) -> Panels {
@@ -97,18 +107,16 @@ pub fn pictures(variable: &Variable) -> Result<Comparison> {
     Ok((still, animation::encode(pairs.len(), frame, &shadings.colors(), variable.job.progress)?))
 }
 
-/// Lays out, for each position, the heatmaps of what [`NAMES`] lists, with `extra` room below.
-pub fn rows(variable: &Variable, rows: Vec<(usize, Vec<Option<Heatmap>>)>, extra: f64) -> (Sheet, Panels) {
+/// Lays out, for each position, the heatmaps of what [`NAMES`] lists, with room below for colour bars.
+pub fn rows(variable: &Variable, rows: Vec<(usize, Vec<Option<Heatmap>>)>) -> (Sheet, Panels) {
     let (aspect, kinds) = (variable.canvas.aspect(&variable.region), rows[0].1.len());
-    let (columns, tallest) = (if aspect > 6.0 { 1 } else { kinds }, 160.0);
-    let mut panels = panels(kinds * rows.len(), columns, 45.0).shaped(aspect, PAGE, tallest);
-    panels.left = variable.axes(panels.size)[1].margin();
-    panels = panels.shaped(aspect, PAGE, tallest);
-    let (size, axes) = (panels.size, variable.axes(panels.size));
+    let columns = if aspect > 6.0 { 1 } else { kinds };
+    let (mut panels, axes) = variable.framed(panels(kinds * rows.len(), columns, 0.0), 160.0);
+    let size = panels.size;
     // A narrow picture still needs room for its title.
     panels.size.0 = size.0.max(120.0);
 
-    let mut sheet = panels.sheet(extra);
+    let mut sheet = panels.sheet(BARS);
     for (row, (position, heatmaps)) in rows.into_iter().enumerate() {
         let is_forecast = heatmaps[0].is_none();
         for (kind, heatmap) in heatmaps.into_iter().enumerate() {
@@ -139,7 +147,7 @@ fn triples(variable: &Variable, pairs: &[Pair], shadings: &Shadings) -> Sheet {
             pictures.map(|(kind, picture)| Some(variable.heatmap(picture?, shadings.of_kind(kind))));
         (pair.position, heatmaps.collect())
     };
-    let (mut sheet, panels) = rows(variable, pairs.iter().map(row).collect(), BARS);
+    let (mut sheet, panels) = rows(variable, pairs.iter().map(row).collect());
     shadings.draw(&mut sheet, variable, &panels);
     sheet
 }
@@ -155,7 +163,7 @@ pub fn lines(variable: &Variable) -> Result<Comparison> {
     let y = Axis::of_cells(&upward, &title, 90.0);
     let mut panels = panels(3, 1, y.margin());
     panels.size = (panels.room(PAGE), 90.0);
-    let x = Axis::of_cells(&times, &variable.time.title, panels.size.0);
+    let axes = [Axis::of_cells(&times, &variable.time.title, panels.size.0), y];
 
     let mut sheet = panels.sheet(BARS);
     for (index, name) in NAMES.into_iter().enumerate() {
@@ -167,7 +175,7 @@ pub fn lines(variable: &Variable) -> Result<Comparison> {
         let image = Image::Scalar(Raster::new(pairs.len(), cells, value), shadings.of_kind(index));
         let rect = panels.rect(index);
         sheet.heatmaps.push((rect, Heatmap { image, width: pairs.len(), height: cells }));
-        plot::frame(&mut sheet, rect, &x.bare_unless(index == 2), &y);
+        panels.frame(&mut sheet, index, rect, &axes);
         plot::title(&mut sheet, rect, name, 0.0);
         for [last_fitted, _] in variable.time.spans(Role::HeldOut) {
             let before = pairs.partition_point(|pair| pair.position <= last_fitted);
@@ -189,7 +197,7 @@ pub fn lines(variable: &Variable) -> Result<Comparison> {
     let frame = |index: usize| {
         let Pair { position, original, predicted } = moving[index];
         let (mut sheet, plot) =
-            Plot::alone((PAGE, 220.0), (x, &title), (y, &variable.quantity(variable.name())));
+            Plot::alone((PAGE, 220.0), (x, &title), (y, &variable.quantity(&variable.name())));
         plot.level(&mut sheet, 0.0, PALE);
         for (picture, width, color) in [(original.as_ref(), 2.2, GRAY), (Some(predicted), 1.1, ORANGE)] {
             let values = picture.into_iter().flat_map(|picture| &picture.values).map(|value| part.of(*value));

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont, point};
 
+use crate::text::printable;
+
 /// For SVG viewers. Verdana has almost the same widths.
 pub const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 /// How far the middle of a digit lies above the baseline, in ems.
@@ -20,6 +22,22 @@ fn sized(size: f64) -> Option<PxScaleFont<&'static FontRef<'static>>> {
 
 pub fn width(text: &str, size: f64) -> f64 {
     sized(size).map_or(0.0, |font| text.chars().map(|c| f64::from(font.h_advance(font.glyph_id(c)))).sum())
+}
+
+fn has(c: char) -> bool {
+    FONT.as_ref().is_some_and(|font| font.glyph_id(c).0 != 0)
+}
+
+/// A name from the data, after its number if the font could not tell it from others.
+pub fn distinct(name: &str, number: usize) -> String {
+    if printable(name).chars().all(has) { name.into() } else { format!("#{number} {name}") }
+}
+
+/// The text with an ellipsis for each stretch that the font lacks, which would be a row of boxes.
+pub fn drawable(text: &str) -> String {
+    let mut chars: Vec<char> = text.chars().map(|c| if has(c) { c } else { '…' }).collect();
+    chars.dedup_by(|a, b| *a == '…' && *b == '…');
+    String::from_iter(chars)
 }
 
 /// The text, cut short if it is wider than `room`.
@@ -60,5 +78,11 @@ mod tests {
         let font = FONT.as_ref().unwrap();
         assert!("λσωπ±−×·…°µ⁻⁰¹²³⁴⁹\u{fffd}".chars().all(|c| font.glyph_id(c).0 != 0));
         assert!(width(&fitted(&"W".repeat(99), 8.0, 50.0), 8.0) <= 50.0);
+    }
+
+    #[test]
+    fn names_that_the_font_lacks_are_told_apart() {
+        let shown = [("温度", 0), ("速度 u", 1), ("débit", 2)].map(|(name, i)| drawable(&distinct(name, i)));
+        assert_eq!(shown, ["#0 …", "#1 … u", "débit"]);
     }
 }

@@ -109,7 +109,7 @@ fn heatmaps(variable: &Variable, shapes: &[Shape], symbol: &str) -> Sheet {
         count: shapes.len(),
         columns,
         top: 0.0,
-        left: 45.0,
+        left: 30.0,
         gap: 55.0,
         right: 55.0,
         size: (0.0, 0.0),
@@ -119,9 +119,9 @@ fn heatmaps(variable: &Variable, shapes: &[Shape], symbol: &str) -> Sheet {
     let bars: Vec<Axis> =
         shadings.iter().map(|s| Axis::new(Scale::linear(s.low, s.high), "", tall.min(110.0))).collect();
     panels.right = bars.iter().map(Axis::margin).fold(0.0, f64::max) + BAR + 4.0;
-    (panels.gap, panels.left) = (panels.right + 8.0, variable.axes((tall, tall))[1].margin());
-    panels = panels.shaped(aspect, PAGE, 170.0);
-    let (size, axes) = (panels.size, variable.axes(panels.size));
+    panels.gap = panels.right + 8.0;
+    let (mut panels, axes) = variable.framed(panels, 170.0);
+    let size = panels.size;
     // Each panel keeps the room for its title and its bar, whatever its own shape.
     (panels.size, panels.top) = ((size.0.max(90.0), size.1.max(22.0)), 13.0);
 
@@ -167,6 +167,7 @@ fn lines(variable: &Variable, shapes: &[Shape], symbol: &str) -> Sheet {
     panels.size = (panels.room(PAGE * columns as f64 / 2.0), 72.0);
     let x = Scale::covering(positions.iter().copied());
     let below = names
+        .as_deref()
         .map_or_else(|| Axis::new(x, &title, panels.size.0), |names| Axis::of_names(names, panels.size.0));
 
     let mut sheet = panels.sheet(0.0);

@@ -105,7 +105,9 @@ impl Panels {
     pub fn frame(&self, sheet: &mut Sheet, index: usize, rect: Rect, [x, y]: &[Axis; 2]) {
         let mut y = y.bare_unless(index.is_multiple_of(self.columns));
         // The titles of thin strips would run into one another.
-        if rect.height < 40.0 && index / self.columns != self.count / self.columns / 2 {
+        if (rect.height < 40.0 || y.title_exceeds(rect.height + ABOVE))
+            && index / self.columns != self.count / self.columns / 2
+        {
             y.title.clear();
         }
         frame(sheet, rect, &x.bare_unless(self.is_lowest(index)), &y);

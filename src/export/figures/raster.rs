@@ -75,7 +75,7 @@ impl Canvas<'_> {
                 let [from, to] = self.corners(*rect);
                 self.backend.draw_rect(from, to, &RGBColor(*r, *g, *b), true).map_err(failed)?;
             }
-            Mark::Text { at, text, size, align } => self.text(*at, text, *size, *align),
+            Mark::Text { at, text, size, align } => self.text(*at, &font::drawable(text), *size, *align),
         }
         Ok(())
     }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::axis::{Axis, titled};
-use super::sheet::{Heatmap, Point};
+use super::font;
+use super::plot::Panels;
+use super::sheet::{Heatmap, PAGE, Point};
 use super::time::TimeAxis;
 use crate::error::Result;
 use crate::export::Job;
@@ -48,9 +50,9 @@ impl<'a> Variable<'a> {
     }
 
     /// The names of its points, if they are channels.
-    pub fn channels(&self) -> Option<&[String]> {
+    pub fn channels(&self) -> Option<Vec<String>> {
         let Geometry::Channels(names) = self.canvas.geometry else { return None };
-        Some(&names[self.fields.points.clone()])
+        Some(self.fields.points.clone().map(|point| font::distinct(&names[point], point)).collect())
     }
 
     /// What is shown of its values.
@@ -58,8 +60,8 @@ impl<'a> Variable<'a> {
         Part::shown(&self.job.analysis.layout().variables[self.channel])
     }
 
-    pub fn name(&self) -> &str {
-        &self.job.analysis.layout().variables[self.channel].name
+    pub fn name(&self) -> String {
+        font::distinct(&self.job.analysis.layout().variables[self.channel].name, self.channel)
     }
 
     /// A name of the data, with the part that is shown and its unit.
@@ -107,8 +109,21 @@ impl<'a> Variable<'a> {
         }
     }
 
+    /// Gives panels the shape of its pictures, and the margin that their axes need.
+    pub fn framed(&self, mut panels: Panels, tallest: f64) -> (Panels, [Axis; 2]) {
+        // A wider margin makes the pictures smaller, which may bring other ticks, and wider ones.
+        loop {
+            panels = panels.shaped(self.canvas.aspect(&self.region), PAGE, tallest);
+            let axes = self.axes(panels.size);
+            if axes[1].margin() <= panels.left {
+                return (panels, axes);
+            }
+            panels.left = axes[1].margin();
+        }
+    }
+
     /// The horizontal and the vertical axis of a picture of this size.
-    pub fn axes(&self, (width, height): Point) -> [Axis; 2] {
+    fn axes(&self, (width, height): Point) -> [Axis; 2] {
         let (flip_rows, flip_columns) = self.canvas.flips();
         let axis = |which: usize, pixels: Range<usize>, reversed: bool, length: f64| {
             let at = |pixel| if which == 0 { self.canvas.position(pixel, 0) } else { self.canvas.position(0, pixel) }[which];
@@ -122,11 +137,14 @@ impl<'a> Variable<'a> {
         [axis(1, columns, flip_columns, width), axis(0, rows, !flip_rows, height)]
     }
 
-    /// Says so where the axis that is `from_end` from the last only counts points.
+    /// The axis that is `from_end` from the last, with its unit, or a note that it only counts points.
     fn axis_title(&self, from_end: usize, name: &str) -> String {
         let Geometry::Grid(grid) = self.canvas.geometry else { return name.into() };
-        let counts = grid.axes.iter().rev().nth(from_end - 1).is_some_and(|axis| axis.coordinates.is_none());
-        titled(name, if counts { "index" } else { "" })
+        let unit = grid.axes.iter().rev().nth(from_end - 1).and_then(|axis| match axis.coordinates {
+            Some(_) => axis.unit.as_deref(),
+            None => Some("index"),
+        });
+        titled(name, unit.unwrap_or_default())
     }
 
     /// The title of a line's axis, and the position of each of its `cells`.
@@ -143,9 +161,10 @@ impl<'a> Variable<'a> {
         };
         let [axis, _, _] = &grid.axes[..] else { return String::new() };
         format!(
-            " at {} = {}",
+            " at {} = {}{}",
             axis.name,
-            number(axis.coordinates.as_ref().map_or(slice as f64, |all| all[slice]), 5)
+            number(axis.coordinates.as_ref().map_or(slice as f64, |all| all[slice]), 5),
+            axis.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default()
         )
     }
 }

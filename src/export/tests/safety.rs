@@ -63,10 +63,39 @@ fn links_and_an_edited_list_do_not_lead_out_of_the_folder() {
     symlink(&other, out.join("a")).unwrap();
     symlink(other.join("kept"), out.join("modes.npy")).unwrap();
     let before = contents(&other);
-    for (options, succeeds) in [("channels=separate", false), ("", true)] {
+    for (options, succeeds) in [("", false), ("channels=separate", false), ("", true)] {
         let (mut study, analysis) = analyse(two_channels(), options);
         let outcome = export(&mut study, &analysis, &request(&out, Existing::Replace), &Progress::default());
         assert_eq!(outcome.is_ok(), succeeds);
         assert!(contents(&other) == before);
+        fs::remove_file(out.join("modes.npy")).ok();
+    }
+}
+
+#[test]
+fn files_that_no_export_lists_are_refused_by_name_even_with_force() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    ["modes.csv", "comparison.gif"].iter().for_each(|name| fs::write(path.join(name), "mine").unwrap());
+    assert!(!would_replace(path));
+    for existing in [Existing::Keep, Existing::Replace] {
+        let refusal = check(&Settings::default(), &request(path, existing)).unwrap_err().to_string();
+        assert!(refusal.contains("modes.csv, comparison.gif") && !refusal.contains("--force"), "{refusal}");
+    }
+}
+
+#[test]
+fn an_edited_file_and_one_that_only_this_fit_would_hit_are_refused_before_any_work() {
+    let folder = exported(two_channels(), "");
+    let (mut study, analysis) = analyse(two_channels(), "channels=separate");
+    fs::create_dir(folder.path().join("b")).unwrap();
+    for name in ["b/modes.png", "modes.csv"] {
+        fs::write(folder.path().join(name), "mine").unwrap();
+        let (before, progress) = (contents(folder.path()), Progress::default());
+        // Any work would end in a cancel instead.
+        progress.cancel();
+        let outcome = export(&mut study, &analysis, &request(folder.path(), Existing::Replace), &progress);
+        assert!(outcome.unwrap_err().to_string().contains(name));
+        assert!(contents(folder.path()) == before);
     }
 }

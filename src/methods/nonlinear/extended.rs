@@ -41,6 +41,7 @@ pub const EXTENDED: Method = Method {
     own_rank: true,
     adds_mean: true,
     real: fit,
+    slow: true,
     ..Method::BASE
 };
 

@@ -35,6 +35,7 @@ pub const LANDO: Method = Method {
     own_rank: true,
     adds_mean: true,
     real: fit,
+    slow: true,
     ..Method::BASE
 };
 

@@ -39,6 +39,7 @@ pub const OPTIMIZED: Method = Method {
     own_rank: true,
     real: fit,
     complex: fit,
+    slow: true,
     ..Method::BASE
 };
 

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Popup, frame, inner_width};
 use crate::error::{Error, Result};
-use crate::export::{Existing, Request, would_replace};
+use crate::export::{Existing, Request, check, would_replace};
 use crate::settings::{OPTIONS, Settings};
 use crate::text::printable;
 use crate::tui::state::State;
@@ -132,11 +132,13 @@ pub fn export() -> Box<dyn Popup> {
             return Err(Error::invalid("Type the name of a folder."));
         }
         let replaces = would_replace(&folder);
-        if replaces && confirmed.replace(folder.clone()).as_ref() != Some(&folder) {
+        let existing = if replaces { Existing::Replace } else { Existing::Keep };
+        let request = Request { folder: folder.clone(), reconstruction, existing };
+        check(&state.settings, &request)?;
+        if replaces && confirmed.replace(folder.clone()) != Some(folder) {
             return Err(Error::invalid("This folder holds an earlier export. Enter replaces it."));
         }
-        let existing = if replaces { Existing::Replace } else { Existing::Keep };
-        state.export = Some(Request { folder, reconstruction, existing });
+        state.export = Some(request);
         Ok(())
     };
     let help = "A folder for result.json, the mode table, the arrays and the figures.".into();

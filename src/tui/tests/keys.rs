@@ -142,4 +142,7 @@ fn an_earlier_export_is_replaced_only_once_confirmed() {
     assert!(result().contains("--rank 2"));
     explorer.press("Enter");
     assert!(result().contains("--rank 3"));
+    std::fs::remove_file(folder.path().join("dmdx-files.json")).unwrap();
+    explorer.press(&format!("+ {keys} Enter")).shows(&["modes.csv"]);
+    assert!(result().contains("--rank 3"));
 }

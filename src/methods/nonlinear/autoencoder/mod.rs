@@ -43,6 +43,7 @@ pub const AUTOENCODER: Method = Method {
     own_rank: true,
     adds_mean: true,
     real: fit,
+    slow: true,
     ..Method::BASE
 };
 

@@ -50,6 +50,7 @@ pub const SINDY: Method = Method {
     own_rank: true,
     adds_mean: true,
     real: fit,
+    slow: true,
     ..Method::BASE
 };
 

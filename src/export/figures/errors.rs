@@ -41,7 +41,9 @@ pub fn against_rank(fit: &Fit, points: &[SweepPoint]) -> Sheet {
     keys.reverse();
     plot::legend(&mut sheet, (plot.rect.left - if held_out.is_empty() { 5.0 } else { 22.0 }, 8.0), &keys);
     let left_out = fit.model().components.iter().filter(|component| !component.included).count();
-    if left_out > 0 {
+    // What a method's own parameter leaves out is missing from the curves too.
+    let on_curve = fitted.iter().any(|(size, error)| *size == rank && (error - own).abs() <= 1e-6 * own);
+    if left_out > 0 && !on_curve {
         let note = format!("This fit leaves out {}; the curves keep all.", counted(left_out, "mode"));
         sheet.text((plot.rect.center().0, sheet.height + 3.0), &note, SMALL, Align::Center, plot.rect.width);
         sheet.height += 11.0;

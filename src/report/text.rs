@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Column, mode_columns};
 use crate::analysis::{Analysis, Comparison, Fit, Role, Sweep, SweepPoint};
 use crate::settings::Rank;
-use crate::source::Geometry;
+use crate::source::{Geometry, list_text};
 use crate::text::{cosine, counted, grouped, number, percent, printable};
 
 /// The points of a frame: `90 × 160 points`.
@@ -73,7 +73,7 @@ pub fn headline(analysis: &Analysis, index: usize) -> Vec<String> {
 pub fn fit_text(analysis: &Analysis) -> String {
     let layout = analysis.layout();
     let mut lines = vec![
-        format!("{}: {}", layout.format, layout.names().join(", ")),
+        format!("{}: {}", layout.format, list_text(layout.names())),
         format!("{}; {}", describe_geometry(&layout.geometry), describe_frames(analysis)),
     ];
     for (index, fit) in analysis.fits().iter().enumerate() {

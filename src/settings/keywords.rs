@@ -20,7 +20,7 @@ macro_rules! keywords {
 
 keywords!(TimeAxis { Auto "auto", First "first", Last "last" });
 keywords!(Decimal { Auto "auto", Point "point", Comma "comma" });
-keywords!(DateOrder { Auto "auto", DayFirst "dmy", MonthFirst "mdy" });
+keywords!(DateOrder { Auto "auto", DayFirst "dmy", MonthFirst "mdy", YearFirst "ymd" });
 keywords!(ColorSpace { Rgb "rgb", Hsv "hsv", Gray "gray" });
 keywords!(Channels { Auto "auto", Separate "separate", Joint "joint" });
 keywords!(Amplitudes { Optimal "optimal", First "first" });

@@ -100,7 +100,7 @@ options! {
     Input "time-column" read.time_column "auto|none|NAME" "elapsed" "The column of a text table that is time, by name or by number from 1";
     Input "header" read.header "auto|none|LINE" "3" "The line of a text file that names the columns, from 1";
     Input "decimal" read.decimal "auto|point|comma" "comma" "The decimal mark of text files";
-    Input "date-order" read.date_order "auto|dmy|mdy" "dmy" "Whether 01/02/2024 has the day or the month first";
+    Input "date-order" read.date_order "auto|dmy|mdy|ymd" "dmy" "Whether 01/02/24 has the day, the month or the year first";
     Input "crop" read.crop "Y0:Y1,X0:X1" "10:80,40:" "Rows and columns to use, from 0; the ends are excluded";
     Input "color-space" read.color_space "rgb|hsv|gray" "hsv" "Channels of colour frames";
     Input "palette" read.palette "NAME|FILE" "jet" "Turn false colours back into one scalar, by colour map or a picture of the colour bar";

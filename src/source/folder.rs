@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Reader};
-use super::names::{self, Numbered};
+use super::names::Numbered;
 use crate::error::{Error, Result};
 use crate::settings::Read;
 
@@ -44,7 +44,7 @@ pub fn data_files(folder: &Path, read: &Read) -> Result<(Vec<PathBuf>, Option<St
     };
     let left: Vec<&PathBuf> = files.iter().filter(|path| chosen.binary_search(path).is_err()).collect();
     let remark = (!left.is_empty()).then(|| format!("left out, as not part of the data: {}", listed(&left)));
-    Ok((names::sort(chosen.into_iter().cloned().collect(), |path| names::stem(path)), remark))
+    Ok((super::dated::sort(chosen.into_iter().cloned().collect(), read.date_order)?, remark))
 }
 
 /// What `--times`, `--control` and `--weights` name, which may be files.

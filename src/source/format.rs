@@ -30,7 +30,7 @@ const FORMATS: &[(&[&str], Reader)] = &[
     (&["nc", "nc3", "nc4", "cdf", "netcdf"], Reader::Arrays(arrays::netcdf::list)),
     (&["png", "jpg", "jpeg", "bmp", "pgm", "ppm", "pbm", "pnm"], Reader::Picture(super::picture::decode)),
     (&["tif", "tiff", "btf"], Reader::Files(super::tiff::open)),
-    (&["gif"], Reader::Files(super::gif::open)),
+    (&["gif"], Reader::Files(super::animation::open)),
     (
         &[
             "mp4", "m4v", "mov", "avi", "mkv", "webm", "wmv", "mpg", "mpeg", "mts", "m2ts", "ogv", "mxf",

@@ -1,14 +1,15 @@
 //! Where frames come from: files in many formats, and the built-in samples.
 
+mod animation;
 mod arrays;
 mod bytes;
 mod chain;
+mod dated;
 mod dtype;
 mod folder;
 mod follow;
 mod format;
 mod frame;
-mod gif;
 mod inventory;
 mod layout;
 mod memo;

@@ -9,11 +9,11 @@ use crate::text::{counted, number};
 /// A name split into its numbers and the text around them.
 #[derive(Debug, PartialEq)]
 pub struct Numbered {
-    /// The name with `*` for each number.
+    /// The name with `*` for each number and for any sign or hyphen before it.
     pub pattern: String,
     pub numbers: Vec<f64>,
     /// Where each number stands in the name.
-    spans: Vec<Range<usize>>,
+    pub spans: Vec<Range<usize>>,
 }
 
 impl Numbered {
@@ -23,7 +23,8 @@ impl Numbered {
         let (mut pattern, mut numbers, mut rest) = (String::new(), Vec::new(), name);
         let mut spans = Vec::new();
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
-            pattern.extend([&rest[..start], "*"]);
+            let before = &rest[..start];
+            pattern.extend([before.strip_suffix(['-', '+']).unwrap_or(before), "*"]);
             rest = &rest[start..];
             // Longer runs of digits, such as time stamps, are split so that no digit is rounded away.
             let mut end = digits(rest).min(15);
@@ -43,11 +44,41 @@ impl Numbered {
 
 /// Splits each name. A dot is a decimal point unless that makes two names equal, as `1.1` and `1.10`.
 fn numbered(names: &[String]) -> Vec<Numbered> {
-    let split = |decimals| names.iter().map(|name| Numbered::new(name, decimals)).collect::<Vec<_>>();
+    let split = |decimals| signed(names, names.iter().map(|name| Numbered::new(name, decimals)).collect());
     let decimal = split(true);
     let key = |name: &Numbered| (name.pattern.clone(), name.numbers.iter().map(|n| n.to_bits()).collect());
     let distinct: std::collections::HashSet<(String, Vec<u64>)> = decimal.iter().map(key).collect();
     if distinct.len() == names.len() { decimal } else { split(false) }
+}
+
+/// A hyphen before a number is a minus sign if other names lack it there.
+fn signed(names: &[String], mut split: Vec<Numbered>) -> Vec<Numbered> {
+    let is_negative = |name: &str, split: &Numbered, place: usize| {
+        split.spans.get(place).is_some_and(|span| name[..span.start].ends_with('-'))
+    };
+    for place in 0..split.first().map_or(0, |first| first.numbers.len()) {
+        if !names.iter().zip(&split).all(|(name, split)| is_negative(name, split, place)) {
+            for (name, split) in names.iter().zip(&mut split) {
+                if is_negative(name, split, place) {
+                    split.numbers[place] *= -1.0;
+                    split.spans[place].start -= 1;
+                }
+            }
+        }
+    }
+    split
+}
+
+/// Names the first, second and last of several files, which shows whether their order is right.
+pub fn order_text(paths: &[impl AsRef<Path>]) -> Option<String> {
+    let name = |place: usize| paths[place].as_ref().file_name().unwrap_or_default().to_string_lossy();
+    let last = match paths.len() {
+        0 | 1 => return None,
+        2 => String::new(),
+        3 => format!(", {}", name(2)),
+        count => format!(", …, {}", name(count - 1)),
+    };
+    Some(format!("the files are taken in the order {}, {}{last}", name(0), name(1)))
 }
 
 /// The first of some names of one pattern, with `*` for each number that is not the same in all.
@@ -155,6 +186,9 @@ mod tests {
         assert_eq!(sorted("f10 f2 f1"), "f1 f2 f10");
         assert_eq!(sorted("t0.5 t1 t0.25 t7.5e-01"), "t0.25 t0.5 t7.5e-01 t1");
         assert_eq!(sorted("r1.10 r1.2 r1.1"), "r1.1 r1.2 r1.10");
+        assert_eq!(sorted("t0.5 t-0.5 t0 t-1"), "t-1 t-0.5 t0 t0.5");
+        assert_eq!(sorted("t+1 t-1 t-2"), "t-2 t-1 t+1");
+        assert_eq!(sorted("f-10 f-2 f-1"), "f-1 f-2 f-10");
         assert_eq!(sorted("late early"), "late early");
     }
 

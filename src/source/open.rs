@@ -8,7 +8,7 @@ use super::bytes::Room;
 use super::chain::{self, Link};
 use super::format::{self, Reader};
 use super::memo::Memo;
-use super::{Layout, Source, arrays, folder, names, samples, series};
+use super::{Layout, Source, animation, arrays, dated, folder, names, samples, series};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::settings::Read;
@@ -62,12 +62,16 @@ fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
         return samples::open(name, request.read, request.progress);
     }
     let (paths, remark) = files(inputs, request.read)?;
-    let source = match format::reader(&paths)? {
+    let reader = format::reader(&paths)?;
+    let source = match reader {
+        Reader::Picture(_) if animation::is_animated_png(&paths[0]) => animation::open(&paths, request)?,
         Reader::Picture(decode) => series::open(&paths, request, decode)?,
         Reader::Arrays(list) => arrays::open(&paths, list, request)?,
         Reader::Files(open) => open(&paths, request)?,
     };
     let mut layout = source.layout().clone();
+    // Files of arrays may be put in the order of their own times, so their reader says it.
+    layout.choices.extend(names::order_text(&paths).filter(|_| !matches!(reader, Reader::Arrays(_))));
     layout.choices.extend(remark);
     Ok(relabel(source, layout))
 }
@@ -76,7 +80,7 @@ fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
 pub fn files(inputs: &[PathBuf], read: &Read) -> Result<(Vec<PathBuf>, Option<String>)> {
     let (paths, remark) = match inputs {
         [folder] if folder.is_dir() => folder::data_files(folder, read)?,
-        _ => (names::sort(inputs.to_vec(), |path| names::stem(path)), None),
+        _ => (dated::sort(inputs.to_vec(), read.date_order)?, None),
     };
     for path in &paths {
         let metadata = path.metadata().map_err(|cause| match cause.kind() {

@@ -37,6 +37,11 @@ pub enum Habit {
 pub trait Archive {
     /// For each of `arrays`, by its place in the list, the real part and then any imaginary part.
     fn load(&self, arrays: &[usize], request: &Request) -> Result<Vec<Vec<Part>>>;
+
+    /// How far along an axis an array was written, if the file shows that the rest never was.
+    fn written(&self, _array: usize, _axis: usize, _request: &Request) -> Result<Option<usize>> {
+        Ok(None)
+    }
 }
 
 /// Arrays whose values are ready to be read.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::contents::{Contents, Part};
-use super::field::{Axes, Field, Segment};
+use super::field::{Arrays, Axes, Field, Segment};
 use super::scope::Scope;
 use super::time::{self, Clock};
-use super::{extras, select, space};
+use super::{extras, flat, select, space};
 use crate::error::{Error, Result};
 use crate::source::frame::COLORS;
 use crate::source::{Geometry, Layout, Request, Variable, names, shape_text};
@@ -20,6 +20,7 @@ const SMALL_FRAME: usize = 64 << 10;
 pub struct Frames {
     pub count: usize,
     pub clock: Clock,
+    pub warnings: Vec<String>,
     /// Empty if only the layout was asked for.
     pub segments: Vec<Segment>,
 }
@@ -77,6 +78,17 @@ pub fn first(
     if chosen[0].is_series() && layout.timing.times.is_none() {
         let members = chosen[0].members.iter().map(|index| contents.arrays[*index].name.clone());
         names::report_holes_in(&members.collect::<Vec<_>>(), &mut layout);
+    }
+    if let Some(sides) = flat::sides(&scope, &layout)? {
+        // The values show which side comes first, so they are needed even for the layout.
+        let segments = match request.layout_only {
+            true => {
+                let request = Request { layout_only: false, ..*request };
+                self::frames(&Scope { request: &request, ..scope }, &axes)?.segments
+            }
+            false => frames.segments.clone(),
+        };
+        flat::fold(&scope, sides, &Arrays::new(layout.clone(), segments), &mut layout)?;
     }
     let guessed = layout.timing.times.is_none() && request.read.time_axis == Default::default();
     if let (true, Some(1), [rows, columns @ ..=8]) = (guessed, time_axis, &data.shape[..])
@@ -153,12 +165,19 @@ fn variables(scope: &Scope, axes: &Axes, geometry: Geometry) -> (Vec<Variable>, 
 
 fn frames(scope: &Scope, axes: &Axes) -> Result<Frames> {
     let (contents, arrays) = (scope.contents, scope.chosen[0].members.len());
-    let each = axes.time.map_or(1, |axis| scope.data().shape[axis]);
-    let mut frames = Frames {
-        count: arrays * each,
-        clock: time::clock(scope, axes.time, arrays * each)?,
-        segments: Vec::new(),
-    };
+    let (mut each, mut warnings) = (1, Vec::new());
+    if let Some(axis) = axes.time {
+        let length = scope.data().shape[axis];
+        each = length;
+        for entry in scope.chosen.iter().filter(|_| length > 1) {
+            each =
+                each.min(contents.archive.written(entry.members[0], axis, scope.request)?.unwrap_or(length));
+        }
+        let unwritten = counted(length - each, "frame");
+        warnings.extend((each < length).then(|| format!("left out, as never written: the last {unwritten}")));
+    }
+    let clock = time::clock(scope, axes.time, arrays * each, &mut warnings)?;
+    let mut frames = Frames { count: arrays * each, clock, warnings, segments: Vec::new() };
     if scope.request.layout_only {
         return Ok(frames);
     }

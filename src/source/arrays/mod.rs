@@ -1,10 +1,12 @@
 //! Files that hold named arrays. A format lists its arrays; choosing the data, its time axis and its
 //! coordinates is the same for all.
 
+mod calendar;
 mod contents;
 mod extras;
 mod field;
 mod file;
+mod flat;
 pub mod guard;
 pub mod hdf5;
 mod inflate;
@@ -57,6 +59,11 @@ pub fn open(paths: &[PathBuf], list: List, request: &Request) -> Result<Arc<dyn 
     if files.len() > 1 {
         join(&mut layout, &mut files, paths)?;
     }
+    for warning in files.iter().flat_map(|file| &file.warnings) {
+        if !layout.warnings.contains(warning) {
+            layout.warnings.push(warning.clone());
+        }
+    }
     let stated = layout.timing.times.is_some() || layout.timing.step.is_some();
     layout.choices.extend(files[0].clock.origin.take().filter(|_| stated));
     Ok(Arc::new(Arrays::new(layout, files.into_iter().flat_map(|file| file.segments).collect())))
@@ -87,6 +94,7 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
     let times = |file: &Frames| file.clock.timing.times.clone();
     let Some(all) = files.iter().map(times).collect::<Option<Vec<_>>>() else {
         layout.timing.times = None;
+        layout.choices.extend(names::order_text(paths));
         if one_each {
             names::report_holes(paths, layout);
         }
@@ -101,6 +109,7 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
         layout.timing.times = None;
         return Ok(());
     }
+    layout.choices.extend(names::order_text(&Vec::from_iter(order.iter().map(|index| &paths[*index]))));
     let start = |file: &Frames| file.clock.timing.times.as_ref().map_or(0.0, |times| times[0]);
     files.sort_by(|a, b| start(a).total_cmp(&start(b)));
     layout.timing.times = Some(files.iter().filter_map(times).flatten().collect());

@@ -90,14 +90,13 @@ pub fn geometry(scope: &Scope, axes: &Axes, choices: &mut Vec<String>) -> Result
         None if order.len() == 1 && points <= MOST_CHANNELS => {
             return Ok(Geometry::Channels((0..points).map(|point| point.to_string()).collect()));
         }
-        None if order.len() == 1 => choices.extend(shape_hint(scope, points)?),
         None => {}
     }
     Ok(Geometry::Grid(grid))
 }
 
 /// The grid that `--shape` asks for, as the file's own tools would reshape a frame.
-fn reshape(scope: &Scope, shape: &[usize], given: &[usize]) -> Result<Grid> {
+pub fn reshape(scope: &Scope, shape: &[usize], given: &[usize]) -> Result<Grid> {
     let points: usize = shape.iter().product();
     if given.iter().try_fold(1usize, |count, length| count.checked_mul(*length)) != Some(points) {
         let (given, whole) = (shape_text(given), shape_text(&scope.data().shape));
@@ -107,25 +106,6 @@ fn reshape(scope: &Scope, shape: &[usize], given: &[usize]) -> Result<Grid> {
     }
     let by_column = scope.contents.habit == Habit::Matlab || (shape.len() > 1 && scope.data().column_major);
     Ok(if by_column { Grid::column_major(given) } else { Grid::row_major(given) })
-}
-
-/// Suggests `--shape` where two numbers or two vectors in the file multiply to a flat frame's size.
-fn shape_hint(scope: &Scope, points: usize) -> Result<Option<String>> {
-    let mut sides = Vec::new();
-    for (count, direction) in [("ny", Direction::Y), ("nx", Direction::X)] {
-        let number =
-            scope.siblings(|array| array.count() == 1 && leaf(&array.name).eq_ignore_ascii_case(count));
-        let vector = scope.siblings(|array| array.rank() == 1 && roles::direction(array) == Some(direction));
-        match (number.first(), vector.first()) {
-            (Some((index, _)), _) => sides.push(scope.values(*index)?[0] as usize),
-            (_, Some((_, array))) => sides.push(array.count()),
-            _ => return Ok(None),
-        }
-    }
-    let (a, b) = (sides[0], sides[1]);
-    Ok((a.checked_mul(b) == Some(points)).then(|| {
-        format!("frames are flat; to see them as pictures, pass --shape {a}x{b} or --shape {b}x{a}")
-    }))
 }
 
 /// A list of `points` positions, or else a vector for each of x and y; or nothing.

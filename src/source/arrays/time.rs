@@ -1,7 +1,6 @@
 //! Which axis of an array is time, and when its frames were taken.
 
-use netcdf_reader::cf::time::{CfCalendar, parse_time_units};
-
+use super::calendar;
 use super::contents::{Array, Contents, Habit};
 use super::roles::{self, leaf, parent};
 use super::scope::{Scope, Sibling};
@@ -54,19 +53,21 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
     }
 
     // Each fact narrows the possible axes, unless it would leave none.
-    let mut possible: Vec<usize> = (0..=last).collect();
+    let long: Vec<usize> = (0..=last).filter(|axis| shape[*axis] > 1).collect();
+    let (Some(&front), Some(&back)) = (long.first(), long.last()) else { return (None, None) };
+    let mut possible = long.clone();
     let mut narrow = |keep: &dyn Fn(usize) -> bool| {
         let narrows = possible.iter().any(|axis| keep(*axis));
         possible.retain(|axis| !narrows || keep(*axis));
         (narrows && possible.len() == 1).then(|| possible[0])
     };
     let is_spatial = |axis: usize| data.dimension(axis).and_then(roles::direction_of_name).is_some();
-    if last > 0 && (0..=last).all(is_spatial) {
+    if last > 0 && long.iter().copied().all(is_spatial) {
         return (None, Some("the array is one frame, because all its dimensions are spatial".into()));
     }
     if let Some(frame) = &scope.request.read.shape {
         let points = frame.0.iter().fold(1usize, |points, length| points.saturating_mul(*length));
-        if one_of_many && points == data.count() {
+        if (one_of_many || long.len() <= last) && points == data.count() {
             return (None, None);
         }
         if let Some(axis) = narrow(&|axis| data.count() / shape[axis] == points) {
@@ -90,24 +91,34 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
         let count = |lengths: &[usize]| lengths.iter().filter(|length| **length == shape[axis]).count();
         count(shape) > count(&taken)
     };
+    if long.len() > 1 && long.len() <= last && !long.iter().copied().any(free) {
+        return (
+            None,
+            Some(format!("the array is one frame, because its lengths are those of {}", names.join(" and "))),
+        );
+    }
     if let Some(axis) = narrow(&free).filter(|_| !names.is_empty()) {
         return because(axis, format!("the other lengths are those of {}", names.join(" and ")));
     }
 
     let matlab = scope.contents.habit == Habit::Matlab;
     let (habit, reason) = match shape[..] {
-        [_] => return (Some(0), None),
-        [_, 1] | [1, _] if matlab => return (Some(usize::from(shape[0] == 1)), None),
-        [_, _] => (last, "a matrix usually has a column for each frame"),
-        _ if matlab => (last, "MATLAB arrays usually have it there"),
-        _ => (0, "such arrays usually have it there"),
+        _ if front == back => return (Some(front), None),
+        [_, _] => (back, "a matrix usually has a column for each frame"),
+        _ if matlab => (back, "MATLAB arrays usually have it there"),
+        _ => (front, "such arrays usually have it there"),
     };
-    let axis = if habit == 0 { possible[0] } else { possible[possible.len() - 1] };
-    let other = if axis == 0 { "last" } else { "first" };
-    match axis == habit {
-        true => because(axis, format!("{reason}; if not, pass --time-axis {other}")),
-        false => because(axis, "the lengths of the other arrays rule out the usual one".into()),
-    }
+    let axis = [habit, front, back].into_iter().find(|axis| possible.contains(axis)).unwrap_or(possible[0]);
+    let tied: Vec<String> = possible.iter().map(usize::to_string).collect();
+    let tie = format!("the lengths of the other arrays fit axes {} (from 0) alike", tied.join(" and "));
+    let other = if axis == front { "last" } else { "first" };
+    let reason = match (possible.len() < long.len(), axis == habit) {
+        (false, _) => format!("{reason}; if not, pass --time-axis {other}"),
+        (true, true) => format!("{tie}, and {reason}"),
+        (true, false) if axis == front || axis == back => format!("{tie}, and time is usually at an end"),
+        (true, false) => format!("{tie}, and it is the first of them"),
+    };
+    because(axis, reason)
 }
 
 /// The lengths that arrays of coordinates account for, and their names.
@@ -143,11 +154,18 @@ pub struct Clock {
 }
 
 /// Finds the times of the data's `frames`, or else their step.
-pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock> {
+pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize, warnings: &mut Vec<String>) -> Result<Clock> {
     if scope.request.read.times.is_some() {
         return Ok(Clock::default());
     }
-    let Some((name, array, mut times)) = times(scope, axis, frames)? else { return step(scope) };
+    let Some((name, array, mut times)) = times(scope, axis, frames)? else {
+        let is_list = |array: &Array| holds_times(array) && array.rank() == 1 && leaf(&array.name) != "T";
+        if let Some((_, list)) = scope.siblings(is_list).first().filter(|_| frames > 1) {
+            let (times, frames) = (counted(list.count(), "time"), counted(frames, "frame"));
+            warnings.push(format!("{} is not used, because it holds {times} for {frames}", list.name));
+        }
+        return step(scope);
+    };
     if let Some(frame) = (1..frames)
         .find(|frame| times[*frame].partial_cmp(&times[frame - 1]).is_none_or(|order| order.is_le()))
     {
@@ -165,7 +183,9 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize) -> Result<Clock>
     let units = array.and_then(|array| array.attributes.unit());
     let (unit, factor) = units.map(unit).unzip();
     times.iter_mut().for_each(|time| *time *= factor.unwrap_or(1.0));
-    let epoch = array.zip(unit.as_deref()).and_then(|(array, unit)| epoch(array, unit));
+    let epoch = array
+        .zip(unit.as_deref())
+        .and_then(|(array, unit)| calendar::epoch(units?, array.attributes.text("calendar"), unit));
     let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit };
     Ok(Clock { timing, epoch, origin: Some(format!("the times are read from {name}")), fault: None })
 }
@@ -175,11 +195,21 @@ type Times<'a> = (String, Option<&'a Array>, Vec<f64>);
 
 fn times<'a>(scope: &Scope<'a>, axis: Option<usize>, frames: usize) -> Result<Option<Times<'a>>> {
     let (contents, data) = (scope.contents, &scope.chosen[0]);
-    let is_list = |array: &Array| holds_times(array) && array.rank() <= 1 && array.count() == frames;
-    let list: Option<Sibling> =
-        axis.and_then(|axis| scope.scale(axis)).or_else(|| scope.siblings(is_list).first().copied());
+    let length = axis.map_or(frames, |axis| scope.data().shape[axis]);
+    let is_list =
+        |array: &Array| holds_times(array) && array.rank() <= 1 && [frames, length].contains(&array.count());
+    // Along an unlimited dimension, the times may have been written further than the data.
+    let dimension = axis.and_then(|axis| scope.data().dimension(axis));
+    let is_longer =
+        |array: &Array| array.is_scale() && Some(&*array.name) == dimension && array.count() > length;
+    let list: Option<Sibling> = axis
+        .and_then(|axis| scope.scale(axis))
+        .or_else(|| contents.arrays.iter().enumerate().find(|(_, array)| is_longer(array)))
+        .or_else(|| scope.siblings(is_list).first().copied());
     if let Some((index, array)) = list {
-        return Ok(Some((format!("the array {}", array.name), Some(array), scope.values(index)?)));
+        let mut times = scope.values(index)?;
+        times.truncate(frames);
+        return Ok(Some((format!("the array {}", array.name), Some(array), times)));
     }
     if axis.is_some() {
         return Ok(None);
@@ -250,15 +280,4 @@ fn unit(text: &str) -> (String, f64) {
         _ => (word, 1.0),
     };
     (unit.into(), factor)
-}
-
-/// The date after `since`, in `unit` from 1970.
-fn epoch(times: &Array, unit: &str) -> Option<f64> {
-    let seconds = [("ms", 1e-3), ("s", 1.0), ("minutes", 60.0), ("hours", 3600.0), ("days", 86400.0)];
-    let seconds = seconds.iter().find(|(name, _)| *name == unit)?.1;
-    let calendar = CfCalendar::parse(times.attributes.text("calendar").unwrap_or("standard"));
-    let date = times.attributes.unit()?.split_once(" since ")?.1;
-    let date =
-        parse_time_units(&format!("seconds since {date}"), calendar).ok()?.epoch.to_chrono_utc().ok()?;
-    Some(date.timestamp_micros() as f64 / 1e6 / seconds)
 }

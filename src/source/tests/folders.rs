@@ -76,3 +76,17 @@ fn a_temporary_disk_without_room_is_named() {
     let message = crate::source::bytes::Room::new(0).take_disk(u64::MAX / 2).unwrap_err().to_string();
     assert!(message.contains("temporary disk is full") && message.contains("TMPDIR"), "{message}");
 }
+
+#[test]
+fn negative_numbers_and_dates_keep_their_order() {
+    for names in
+        [["t-0.2", "t-0.1", "t0.0", "t0.1"], ["30-01-2024", "31-01-2024", "01-02-2024", "02-02-2024"]]
+    {
+        let source = opened(&folder(names.map(|name| (format!("{name}.bmp"), "bmp/f0.bmp")))).unwrap();
+        let order = format!(
+            "the files are taken in the order {}.bmp, {}.bmp, …, {}.bmp",
+            names[0], names[1], names[3]
+        );
+        assert_eq!((source.layout().frames, &source.layout().choices), (4, &vec![order]));
+    }
+}

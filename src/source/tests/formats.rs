@@ -34,6 +34,7 @@ const REAL: &[(&str, &str, f64, bool)] = &[
     ("frames.h5", "", 1e-12, true),
     ("frames.h5", "var=step*/u1", 1e-12, true),
     ("bmp", "", BYTE, false),
+    ("animated.png", "", BYTE, true),
 ];
 const NETCDF: [&str; 5] = ["classic.nc", "cdf5.nc", "packed.nc", "time-last.nc", "days"];
 /// With no memory, everything that is decoded goes through the temporary file.
@@ -104,6 +105,16 @@ fn chunks_that_were_never_written_hold_the_fill_value() {
         1e-12,
         |k, i, j| if k < 6 { wave(k, i, j) } else { f64::NAN },
     );
+}
+
+#[test]
+fn frames_that_were_never_written_are_left_out() {
+    for name in ["unfinished.h5", "unfinished.nc"] {
+        let source = open(name, "");
+        assert_eq!((source.layout().frames, step(&*source)), (8, Some(0.25)), "{name}");
+        assert_shows(&*source, 0, 1e-12, wave);
+    }
+    assert!(open("unfinished.h5", "").layout().warnings[0].contains("the last 3 frames"));
 }
 
 #[test]

@@ -169,3 +169,15 @@ fn frames_in_any_format_give_the_eigenvalues_of_the_wave() {
         }
     }
 }
+
+#[test]
+fn a_video_that_is_cut_in_its_index_is_called_so() {
+    if has_ffmpeg() {
+        let bytes = std::fs::read(fixture("../frames/h264.mp4")).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let (path, track) = (folder.path().join("cut.mp4"), memchr::memmem::rfind(&bytes, b"trak").unwrap());
+        std::fs::write(&path, &bytes[..track - 4]).unwrap();
+        let message = open_paths([path], "").err().unwrap().to_string();
+        assert!(message.contains("cut short"), "{message}");
+    }
+}

@@ -21,6 +21,11 @@ fn the_reason_for_the_time_axis_is_given() {
         ("stored.npz", "", "the last axis (8 frames), because t has that length"),
         ("deflated.npz", "", "the last axis (8 frames), because the other lengths are those of"),
         ("scattered.npz", "", "the first axis (8 frames), because the other lengths are those of x and y"),
+        (
+            "square.npz",
+            "",
+            "the last axis (7 frames), because the lengths of the other arrays fit axes 1 and 2",
+        ),
         ("matrix.npy", "", "a column for each frame"),
         ("matrix.npy", "shape=2x4", "the first axis (35 frames), because that leaves frames of the size"),
     ] {
@@ -92,4 +97,20 @@ fn refusals_name_the_cause() {
         let message = refusal(names, options);
         assert!(message.contains(cause) && !message.contains('\n'), "{names}: {message}");
     }
+}
+
+#[test]
+fn a_single_column_is_one_sensor() {
+    let source = open("sensor.npy", "");
+    assert_eq!((source.layout().frames, source.layout().geometry.points()), (8, 1));
+}
+
+#[test]
+fn times_of_another_length_are_reported() {
+    assert!(open("few-times.npz", "").layout().warnings[0].contains("6 times for 8 frames"));
+}
+
+#[test]
+fn sides_in_the_file_fold_flat_frames() {
+    assert_shows(&*open("sides.mat", ""), 0, 0.0, |k, i, _| (10 * i + k) as f64);
 }

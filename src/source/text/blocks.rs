@@ -98,14 +98,20 @@ impl Blocks {
 /// The lines of a text, whether they end in LF, CRLF or CR.
 pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        if text.is_empty() {
-            return None;
-        }
-        let (line, rest) =
-            text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
-        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or_default();
+        let line;
+        (line, text) = first_line(text)?;
         Some(line)
     })
+}
+
+/// The first line of a text, and what follows its end.
+#[inline]
+pub fn first_line(text: &str) -> Option<(&str, &str)> {
+    if text.is_empty() {
+        return None;
+    }
+    let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
+    Some((line, rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or_default()))
 }
 
 /// The text of a comment line, without its mark.

@@ -1,6 +1,6 @@
 //! Finds the time of each row, and the columns that only say when or which a row is.
 
-use super::date::{self, DAY, Doubt, Stamp};
+use super::date::{self, DAY, Doubt, Form, Stamp};
 use super::dialect::Content;
 use super::names::{self, Role};
 use super::spacing::{distinct, is_counting, is_even, is_monotone};
@@ -57,7 +57,11 @@ pub fn find(table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
 fn is_index(table: &Table, column: usize, values: &[f64]) -> bool {
     let counts = match table.is_named() {
         true => {
+            // The index of pandas has no name, and stays with its rows when they are sorted.
+            let name = &table.columns[column].name;
+            let unnamed = name.is_empty() || name.starts_with("Unnamed");
             is_monotone(values)
+                || (unnamed && distinct(values).len() == values.len())
                 || (names::counts_frames(&table.columns[column].name) && distinct(values).len() > 2)
         }
         false => is_counting(values) && values[0] < values[1],
@@ -197,7 +201,14 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
             }
         }
     };
-    Ok(Clock { columns: vec![index], choice: Some(format!("time is {}", table.title(index))), ..clock })
+    let mut choice = format!("time is {}", table.title(index));
+    if table.stamps.iter().flatten().all(|stamp| stamp.form == Form::ShortClock)
+        && column.content == Content::Date
+    {
+        let smaller = if clock.timing.unit.as_deref() == Some("minutes") { "s" } else { "minutes" };
+        choice += &format!(", read as hours:minutes (for minutes:seconds, pass --time-unit {smaller})");
+    }
+    Ok(Clock { columns: vec![index], choice: Some(choice), ..clock })
 }
 
 /// Times from columns such as year, month and day, given with their place in that order.
@@ -223,11 +234,14 @@ fn from_calendar(table: &Table, parts: &[(usize, usize)]) -> Result<Clock> {
 pub fn from_stamps(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> String) -> Result<Clock> {
     let (first, seconds) = date::elapsed(stamps, order).map_err(|doubt| {
         Error::invalid(match doubt {
-            Doubt::Order(row) => {
-                let [day_first, month_first] = stamps[row].readings();
-                format!("{}: the date is {day_first} with --date-order dmy, and {month_first} with --date-order mdy", place(row))
+            Doubt::Order(row) => format!("{}: the date is {}", place(row), stamps[row].readings()),
+            Doubt::Year(row) => format!(
+                "{}: the number after the month could be a day or a year; write the year in full",
+                place(row)
+            ),
+            Doubt::Date(row) => {
+                format!("{}: the date is not written like the others, or as --date-order says", place(row))
             }
-            Doubt::Date(row) => format!("{}: the date is not written like the others, or as --date-order says", place(row)),
         })
     })?;
     let steps = seconds.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|step| *step > 0.0);

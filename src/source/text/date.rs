@@ -1,5 +1,5 @@
-//! Dates and clock times. A column is read as a whole, since one cell can settle the order of day
-//! and month for all of them.
+//! Dates and clock times. A column is read as a whole, since one cell can settle the order of day,
+//! month and year for all of them.
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
@@ -23,12 +23,31 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// The orders in which a date may be written, and what `--date-order` calls them.
+const ORDERS: [(DateOrder, &str); 3] =
+    [(DateOrder::DayFirst, "dmy"), (DateOrder::MonthFirst, "mdy"), (DateOrder::YearFirst, "ymd")];
+
+/// Spellings that need care when their column is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Form {
+    #[default]
+    Plain,
+    /// `14:30` alone, which could also be minutes and seconds.
+    ShortClock,
+    /// `Jan-20`, which could also be a day.
+    ShortMonth,
+    /// `1 days 02:00:00`, which no midnight sets back.
+    Duration,
+}
+
 /// A date, a clock time, or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stamp {
-    /// Days from 1970 if the day is written before the month, and if it is written after. They are
-    /// equal where the spelling leaves no doubt, and both absent for a bare clock time.
-    days: [Option<i32>; 2],
+    /// Days from 1970 in each of [`ORDERS`]. They are equal where the spelling leaves no doubt, and
+    /// all absent for a bare clock time.
+    days: [Option<i32>; 3],
+    pub form: Form,
     /// From midnight, in UTC where a zone is given.
     seconds: f64,
 }
@@ -36,10 +55,15 @@ pub struct Stamp {
 impl Stamp {
     /// A day of the calendar and the seconds since its start.
     pub fn new(year: i32, month: i32, day: i32, seconds: f64) -> Option<Self> {
-        Some(Self { days: [Some(day_number(year, month, day)?); 2], seconds })
+        Some(Self { days: [Some(day_number(year, month, day)?); 3], form: Form::Plain, seconds })
     }
 
     pub fn parse(cell: &str) -> Option<Self> {
+        Self::usual(cell).or_else(|| Self::usual(&respelled(cell)?)).or_else(|| Self::unusual(cell))
+    }
+
+    /// A date and then a clock time.
+    fn usual(cell: &str) -> Option<Self> {
         let (date, seconds) = match cell.find(':') {
             None => (cell, 0.0),
             Some(colon) => {
@@ -47,23 +71,37 @@ impl Stamp {
                 (cell[..start].trim_end_matches([' ', 'T', ',', '_']), clock(&cell[start..])?)
             }
         };
-        let days = if date.is_empty() && !cell.is_empty() { [None; 2] } else { days(date)? };
-        Some(Self { days, seconds })
+        let days = if date.is_empty() && !cell.is_empty() { [None; 3] } else { days(date)? };
+        let short = date.is_empty() && cell.split_once(':').is_some_and(|(_, rest)| rest.len() == 2);
+        Some(Self { days, form: if short { Form::ShortClock } else { Form::Plain }, seconds })
+    }
+
+    /// A duration as Python and pandas print it, or a month as spreadsheets do.
+    fn unusual(cell: &str) -> Option<Self> {
+        if let Some((days, rest)) = cell.split_once(" day") {
+            let rest = rest.strip_prefix('s').unwrap_or(rest).trim_start_matches([',', ' ']);
+            let seconds = f64::from(whole(days)?) * DAY + if rest.is_empty() { 0.0 } else { clock(rest)? };
+            return Some(Self { days: [None; 3], form: Form::Duration, seconds });
+        }
+        let (month, digits) = cell.split_once('-')?;
+        Some(Self { form: Form::ShortMonth, ..Self::new(year(digits)?, month_named(month)?, 1, 0.0)? })
     }
 
     pub fn has_date(&self) -> bool {
-        self.days != [None; 2]
+        self.days != [None; 3]
     }
 
     pub fn is_midnight(&self) -> bool {
         self.seconds == 0.0
     }
 
-    /// The date as `2024-01-31`, with the day taken first and with the month taken first.
-    pub fn readings(&self) -> [String; 2] {
-        let date =
-            |days: i32| EPOCH.saturating_add(SignedDuration::from_hours(24 * i64::from(days))).to_string();
-        self.days.map(|days| days.map(date).unwrap_or_default())
+    /// Each date that it could be, with the option that makes it so.
+    pub fn readings(&self) -> String {
+        let reading = |(days, (_, word)): (Option<i32>, (DateOrder, &str))| {
+            let date = EPOCH.saturating_add(SignedDuration::from_hours(24 * i64::from(days?)));
+            Some(format!("{date} with --date-order {word}"))
+        };
+        self.days.into_iter().zip(ORDERS).filter_map(reading).collect::<Vec<_>>().join(", and ")
     }
 
     /// This date at the clock time of another column.
@@ -81,20 +119,45 @@ fn whole(text: &str) -> Option<i32> {
     text.parse().ok().filter(|_| text.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-fn month_named(word: &str) -> Option<i32> {
-    let begins = |month: &&str| month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    MONTHS.iter().position(begins).filter(|_| word.len() >= 3).map(|index| index as i32 + 1)
-}
-
-fn days(text: &str) -> Option<[Option<i32>; 2]> {
-    let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
-    let (a, b, c) = (parts.next()?, parts.next()?, parts.next());
-    let month = |text: &str| whole(text).or_else(|| month_named(text));
-    let year = |text: &str| match (text.len(), whole(text)?) {
+fn year(text: &str) -> Option<i32> {
+    match (text.len(), whole(text)?) {
         (4, year) => Some(year),
         (2, year) => Some(year + if year < 69 { 2000 } else { 1900 }),
         _ => None,
-    };
+    }
+}
+
+/// The place, from 1, of the name that `word` is or abbreviates.
+fn place_among(names: &[&str], word: &str) -> Option<i32> {
+    let begins = |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    names.iter().position(begins).filter(|_| word.len() >= 3).map(|index| index as i32 + 1)
+}
+
+fn month_named(word: &str) -> Option<i32> {
+    place_among(&MONTHS, word)
+}
+
+/// `Sat Jan 20 00:00:00 2024` or `20240120T000000`, as a date and then a clock time.
+fn respelled(cell: &str) -> Option<String> {
+    if let Some((_, rest)) =
+        cell.split_once([' ', ',']).filter(|(word, _)| place_among(&WEEKDAYS, word).is_some())
+    {
+        let mut words: Vec<&str> = rest.split_whitespace().collect();
+        if words.len() > 3 && words[2].contains(':') {
+            words[2..].rotate_right(1);
+        }
+        return Some(words.join(" "));
+    }
+    let (date, time) = cell.split_once('T').filter(|(date, _)| date.len() == 8 && whole(date).is_some())?;
+    let (hours, minutes, rest) = (time.get(..2)?, time.get(2..4)?, time.get(4..)?);
+    let colon = if rest.starts_with(|c: char| c.is_ascii_digit()) { ":" } else { "" };
+    Some(format!("{}-{}-{} {hours}:{minutes}{colon}{rest}", &date[..4], &date[4..6], &date[6..]))
+}
+
+fn days(text: &str) -> Option<[Option<i32>; 3]> {
+    let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
+    let (a, b, c) = (parts.next()?, parts.next()?, parts.next());
+    let month = |text: &str| whole(text).or_else(|| month_named(text));
     let marks = |mark: char| text.matches(mark).count();
     let named = month_named(a).or(month_named(b)).is_some();
     // Anything else is several numbers, or one with a fraction.
@@ -108,13 +171,16 @@ fn days(text: &str) -> Option<[Option<i32>; 2]> {
         None => None,
         Some(c) if a.len() == 4 && whole(a).is_some() => day_number(year(a)?, month(b)?, whole(c)?),
         Some(c) if month_named(a).is_some() => day_number(year(c)?, month(a)?, whole(b)?),
-        Some(c) if named || marks('.') == 2 => day_number(year(c)?, month(b)?, whole(a)?),
+        Some(c) if named => day_number(year(c)?, month(b)?, whole(a)?),
         Some(c) => {
-            let (a, b, year) = (whole(a)?, whole(b)?, year(c)?);
-            return Some([day_number(year, b, a), day_number(year, a, b)]).filter(|days| *days != [None; 2]);
+            let date = |y: &str, m: &str, d: &str| day_number(year(y)?, whole(m)?, whole(d)?);
+            let day_first = date(c, b, a);
+            // With dots, the month never comes first.
+            let month_first = if marks('.') == 2 { day_first } else { date(c, a, b) };
+            return Some([day_first, month_first, date(a, b, c)]).filter(|days| *days != [None; 3]);
         }
     };
-    Some([Some(certain?); 2])
+    Some([Some(certain?); 3])
 }
 
 /// Seconds from midnight of `H:MM`, `H:MM:SS.F` or `M:SS.F`, with AM, PM or a zone.
@@ -146,10 +212,12 @@ fn clock(text: &str) -> Option<f64> {
 /// Why a column of stamps gives no times, and the row that shows it.
 #[derive(Debug, PartialEq)]
 pub enum Doubt {
-    /// Both orders of day and month make sense, and give different times.
+    /// Several orders of day, month and year make sense, and give different times.
     Order(usize),
     /// The date is absent, or does not exist in the order that the others have.
     Date(usize),
+    /// The number after a month changes as a day would.
+    Year(usize),
 }
 
 /// The first stamp in seconds from 1970, and each stamp in seconds from the first. Kept apart, they
@@ -159,37 +227,55 @@ pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Vec<f64>), Do
     if !stamps.iter().any(Stamp::has_date) {
         return Ok((first.seconds, across_midnight(stamps)));
     }
-    let reading = |order: usize| -> Result<(f64, Vec<f64>), usize> {
-        let since = |stamp: &Stamp| {
-            Some(f64::from(stamp.days[order]? - first.days[order]?) * DAY + (stamp.seconds - first.seconds))
-        };
-        let times = stamps
-            .iter()
-            .enumerate()
-            .map(|(row, stamp)| since(stamp).ok_or(row))
-            .collect::<Result<_, _>>()?;
-        Ok((f64::from(first.days[order].unwrap_or_default()) * DAY + first.seconds, times))
+    let same_month = |pair: &[Stamp]| {
+        let apart = pair[0].days[0].zip(pair[1].days[0]).is_some_and(|(a, b)| (a - b).abs() >= 365);
+        pair[1].form == Form::ShortMonth && apart
     };
-    let doubtful = stamps.iter().position(|stamp| stamp.days[0] != stamp.days[1]);
-    let row = match (order, doubtful) {
-        (DateOrder::MonthFirst, _) => return reading(1).map_err(Doubt::Date),
-        (DateOrder::DayFirst, _) | (_, None) => return reading(0).map_err(Doubt::Date),
-        (DateOrder::Auto, Some(row)) => row,
+    if let Some(row) = stamps.windows(2).position(same_month) {
+        return Err(Doubt::Year(row + 1));
+    }
+    let mut possible = readings(stamps, order).map_err(Doubt::Date)?;
+    let differ = |row: &usize| possible.iter().any(|(_, times)| times[*row] != possible[0].1[*row]);
+    let Some(row) = (0..stamps.len()).find(differ) else { return Ok(possible.swap_remove(0)) };
+    // A log that is kept by the hour does not leap by a year at midnight.
+    let is_steady = |times: &[f64]| {
+        let steps = || times.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+        !(steps().any(|step| step > 0.0 && step < DAY) && steps().any(|step| step > 360.0 * DAY))
     };
-    match (reading(0), reading(1)) {
-        (Err(a), Err(b)) => Err(Doubt::Date(a.max(b))),
-        (Ok(times), Err(_)) | (Err(_), Ok(times)) => Ok(times),
-        (Ok(a), Ok(b)) if a.1 == b.1 => Ok(a),
-        (Ok(a), Ok(b)) => match (regular(&a.1), regular(&b.1)) {
-            (true, false) => Ok(a),
-            (false, true) => Ok(b),
-            _ => Err(Doubt::Order(row)),
-        },
+    for test in [regular, is_steady] {
+        if possible.iter().any(|(_, times)| test(times)) {
+            possible.retain(|(_, times)| test(times));
+        }
+    }
+    match possible.iter().all(|(_, times)| *times == possible[0].1) {
+        true => Ok(possible.swap_remove(0)),
+        false => Err(Doubt::Order(row)),
     }
 }
 
+/// What [`elapsed`] could give: once for each order that `order` allows and in which all dates exist.
+/// If there is none, the row at which the last of them fails.
+pub fn readings(stamps: &[Stamp], order: DateOrder) -> Result<Vec<(f64, Vec<f64>)>, usize> {
+    let first = stamps.first().ok_or(0usize)?;
+    let certain = stamps.iter().all(|stamp| stamp.days == [stamp.days[0]; 3]);
+    let allowed = (0..3).filter(|place| order == DateOrder::Auto || order == ORDERS[*place].0);
+    let (mut found, mut failed) = (Vec::new(), 0);
+    for place in allowed.take(if certain { 1 } else { 3 }) {
+        let since = |stamp: &Stamp| {
+            Some(f64::from(stamp.days[place]? - first.days[place]?) * DAY + (stamp.seconds - first.seconds))
+        };
+        match stamps.iter().enumerate().map(|(row, stamp)| since(stamp).ok_or(row)).collect() {
+            Ok(times) => {
+                found.push((f64::from(first.days[place].unwrap_or_default()) * DAY + first.seconds, times))
+            }
+            Err(row) => failed = row.max(failed),
+        }
+    }
+    if found.is_empty() { Err(failed) } else { Ok(found) }
+}
+
 /// Whether the steps between different times are alike, as those of months are.
-fn regular(times: &[f64]) -> bool {
+pub fn regular(times: &[f64]) -> bool {
     let steps = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step != 0.0);
     let first = steps.clone().next().unwrap_or(1.0);
     steps.into_iter().all(|step| (step / first - 1.0).abs() < 0.15)
@@ -197,7 +283,7 @@ fn regular(times: &[f64]) -> bool {
 
 /// Clock times without dates: a jump of more than half a day is a passage through midnight.
 fn across_midnight(stamps: &[Stamp]) -> Vec<f64> {
-    let is_clock = stamps.iter().all(|stamp| stamp.seconds <= DAY);
+    let is_clock = stamps.iter().all(|stamp| stamp.seconds <= DAY && stamp.form != Form::Duration);
     let (mut previous, mut days) = (stamps[0].seconds, 0.0);
     let since = |stamp: &Stamp| {
         if is_clock && (stamp.seconds - previous).abs() > DAY / 2.0 {
@@ -230,8 +316,13 @@ mod tests {
             "1/31/2024 14:30",
             "2024-01-31 20:00:00+05:30",
             "2024-01-31T09:30-05",
+            "Wed Jan 31 14:30:00 2024",
+            "Wed Jan 31 14:30:00 UTC 2024",
+            "Wed, 31 Jan 2024 14:30:00 GMT",
+            "20240131T143000",
+            "20240131T1530+01",
         ];
-        assert_eq!(seconds(&cells, DateOrder::Auto), Ok(vec![0.0; 9]));
+        assert_eq!(seconds(&cells, DateOrder::Auto), Ok(vec![0.0; 14]));
         for cell in ["2024-02-30", "1 2 2024", "1.5", "-1-2-2024", "Points:0", "1:2:3:4", "1,5 2024", ":", ""]
         {
             assert_eq!(Stamp::parse(cell), None, "{cell}");
@@ -245,6 +336,26 @@ mod tests {
         assert_eq!(seconds(&cells, DateOrder::MonthFirst), Ok(vec![0.0, DAY, 2.0 * DAY]));
         assert_eq!(seconds(&cells, DateOrder::DayFirst), Ok(vec![0.0, 31.0 * DAY, 60.0 * DAY]));
         assert_eq!(seconds(&["13/01/2024", "01/14/2024"], DateOrder::Auto), Err(Doubt::Date(1)));
+    }
+
+    #[test]
+    fn a_year_of_two_digits_may_come_first() {
+        let cells = ["24-01-13", "24-01-14", "24-01-15"];
+        assert_eq!(seconds(&cells, DateOrder::Auto), Err(Doubt::Order(1)));
+        assert_eq!(seconds(&cells, DateOrder::YearFirst), Ok(vec![0.0, DAY, 2.0 * DAY]));
+        for cells in [["24-01-30", "24-01-31", "24-02-01"], ["30.01.24", "31.01.24", "01.02.24"]] {
+            assert_eq!(seconds(&cells, DateOrder::Auto), Ok(vec![0.0, DAY, 2.0 * DAY]));
+        }
+        let log = ["13.01.24 23:00", "13.01.24 23:10", "14.01.24 00:00"];
+        assert_eq!(seconds(&log, DateOrder::Auto), Ok(vec![0.0, 600.0, 3600.0]));
+    }
+
+    #[test]
+    fn durations_and_months_are_read() {
+        let cells = ["0 days 00:00:00", "0 days 18:00:00", "1 day, 0:00:00"];
+        assert_eq!(seconds(&cells, DateOrder::Auto), Ok(vec![0.0, 0.75 * DAY, DAY]));
+        assert_eq!(seconds(&["Dec-20", "Jan-21"], DateOrder::Auto), Ok(vec![0.0, 31.0 * DAY]));
+        assert_eq!(seconds(&["Jan-20", "Jan-21"], DateOrder::Auto), Err(Doubt::Year(1)));
     }
 
     #[test]

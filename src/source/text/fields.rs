@@ -20,6 +20,7 @@ pub fn choose(table: &Table, keys: &[usize], path: &Path, read: &Read) -> Result
         table.those(|column| column.content == Content::Number && !matches!(column.role, Role::Flag(_)));
     let weights = read.weights.as_ref().and_then(|name| table.find(name).ok());
     columns.retain(|column| !keys.contains(column) && weights != Some(*column));
+    table.take_counters(&mut columns)?;
     let vector = |column: &usize| names::vector(&table.columns[*column].name);
     match &columns[..] {
         [] => table
@@ -88,10 +89,13 @@ pub fn spread(
     invalid: &[bool],
     count: usize,
 ) -> Result<Vec<f64>> {
+    let values = table.values(column)?;
+    // Rows are usually whole and in order, which spares a copy.
+    if places.iter().copied().eq(0..count) && !invalid.contains(&true) {
+        return Ok(values);
+    }
     let mut spread = vec![f64::NAN; count];
-    for ((value, place), _) in
-        table.values(column)?.into_iter().zip(places).zip(invalid).filter(|(_, invalid)| !**invalid)
-    {
+    for ((value, place), _) in values.into_iter().zip(places).zip(invalid).filter(|(_, invalid)| !**invalid) {
         spread[*place] = value;
     }
     Ok(spread)

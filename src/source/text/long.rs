@@ -157,7 +157,7 @@ fn rare_locations(geometry: &Geometry, points: &[usize], frames: usize) -> Optio
 pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) -> Result<Arc<dyn Source>> {
     let row_times = clock.timing.times.unwrap_or_default();
     let times = distinct(&row_times);
-    let frames = ranks(&row_times, &times);
+    let frames = ranks(row_times, &times);
     let Places { geometry, points, warning } = key.places(table, &frames)?;
     let (count, warning) = (geometry.points(), warning.or(rare_locations(&geometry, &points, times.len())));
     let cells = count.saturating_mul(times.len());
@@ -167,7 +167,8 @@ pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) ->
             "the table has {times} and {places}, but most pairs of them have no row"
         )));
     }
-    let places: Vec<usize> = frames.iter().zip(&points).map(|(frame, point)| frame * count + point).collect();
+    let places: Vec<usize> =
+        frames.into_iter().zip(&points).map(|(frame, point)| frame * count + point).collect();
     if let Some((first, second)) = places::repeated(&places, cells) {
         return Err(
             table.fault(second, format!("the time and location repeat those of line {}", table.lines[first]))
@@ -187,7 +188,10 @@ pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) ->
     layout.weights = inputs::weights(table, read, &points, count)?;
     layout.controls = inputs::controls(table, &controls, false)?.map(|all| {
         let mut values = DMatrix::zeros(all.names.len(), times.len());
-        frames.iter().enumerate().for_each(|(row, frame)| values.set_column(*frame, &all.values.column(row)));
+        places
+            .iter()
+            .enumerate()
+            .for_each(|(row, place)| values.set_column(place / count, &all.values.column(row)));
         Controls { values, ..all }
     });
     let matrix = |column: &usize| {

@@ -4,10 +4,11 @@
 //! then tells the four kinds apart.
 
 pub mod attached;
+mod bare;
 mod blocks;
 mod cells;
 mod clock;
-mod date;
+pub mod date;
 mod dialect;
 mod fields;
 mod growing;

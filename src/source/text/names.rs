@@ -130,6 +130,7 @@ pub fn role(name: &str) -> Role {
         (["unnamed", _] | ["frame" | "sample" | "row" | "step", "number" | "no" | "index" | "id"], _) => {
             Role::Index
         }
+        (_, "nodenumber" | "cellnumber") => Role::Index,
         (_, word) if INDEX.contains(&word) => Role::Index,
         ([word] | [word, "id" | "name" | "no" | "number"], _) if LOCATION.contains(word) => Role::Location,
         (_, "chc" | "valid" | "isvalid" | "vtkvalidpointmask") => Role::Flag(Flag::ValidIfPositive),
@@ -192,7 +193,10 @@ pub fn vector(name: &str) -> Option<&str> {
 /// Whether a cell announces a row of totals.
 pub fn is_summary(cell: &str) -> bool {
     let words = ["total", "totals", "grand total", "sum", "mean", "average", "min", "max", "std", "summe"];
-    is_any(cell.trim_end_matches(':'), &words)
+    let statistics =
+        ["avg", "median", "minimum", "maximum", "sd", "stdev", "stddev", "std dev", "sem", "variance"];
+    let cell = cell.trim_end_matches([':', '.']);
+    is_any(cell, &words) || is_any(cell, &statistics)
 }
 
 #[cfg(test)]

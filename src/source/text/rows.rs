@@ -1,11 +1,11 @@
 //! Parses one block of lines. Blocks do not depend on each other, so threads can share a file.
 
-use super::blocks::{comment, lines};
+use super::blocks::{comment, first_line};
 use super::cells::shown;
 use super::date::Stamp;
 use super::dialect::Content;
 use super::head::{Head, Line};
-use super::{names, number};
+use super::{bare, names, number};
 use crate::settings::Decimal;
 use crate::text::{counted, number as show};
 
@@ -36,8 +36,19 @@ pub struct Rows {
 /// Parses the lines of `text` after the first `skip`, up to the first fault.
 pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
     let mut rows = Rows { numbers: Vec::with_capacity(text.len()), ..Rows::default() };
-    for (index, line) in lines(text).enumerate() {
-        rows.line_count += 1;
+    let (mut rest, mut quick) = (text, true);
+    while !rest.is_empty() {
+        if quick && rows.line_count >= skip && rows.footer.is_none() {
+            let count;
+            (count, rest) = bare::rows(rest, head, &mut rows.numbers);
+            rows.lines.extend(rows.line_count..rows.line_count + count);
+            rows.line_count += count;
+            // Where the quick way fails at once, trying it on every line would double the work.
+            quick = count > 0;
+        }
+        let Some((line, after)) = first_line(rest) else { break };
+        let index = rows.line_count;
+        (rest, rows.line_count) = (after, index + 1);
         if index < skip || is_blank(line, head) {
             continue;
         }
@@ -53,6 +64,10 @@ pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
         rows.numbers.truncate(lengths.0);
         rows.stamps.truncate(lengths.1);
         rows.labels.truncate(lengths.2);
+        // A logger that is restarted writes its header again.
+        if head.preamble.iter().any(|above| above == line.trim_start_matches('\u{feff}')) {
+            continue;
+        }
         if !is_note(line, head) {
             rows.fault = Some(Fault { line: index, cause });
             break;
@@ -132,6 +147,8 @@ fn is_note(line: &str, head: &Head) -> bool {
     let worded = line.contents[first] == Content::Text && !key.starts_with(|c: char| c.is_ascii_digit());
     let worded = worded && (key.len() > 2 || key.starts_with(char::is_alphabetic));
     let other_width = line.filled() != head.columns.len() && head.columns[0].content != Content::Text;
-    line.cells.iter().any(|cell| names::is_summary(cell))
+    let undated = first > 0 && head.columns[0].content == Content::Date;
+    undated
+        || line.cells.iter().any(|cell| names::is_summary(cell))
         || worded && (key.ends_with(':') || other_width || !line.contents.contains(&Content::Number))
 }

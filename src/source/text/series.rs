@@ -38,6 +38,10 @@ pub fn by_rows(
         columns =
             table.those(|column| column.content == Content::Number && !matches!(column.role, Role::Flag(_)));
         columns.retain(|column| !clock.columns.contains(column) && !controls.contains(column));
+        if read.time_column.0.as_deref() != Some("none") {
+            let counts = |column| format!("{} counts the rows, and is not fitted", table.title(column));
+            choices.extend(table.take_counters(&mut columns)?.into_iter().map(counts));
+        }
         choices.extend(
             (!ignored.is_empty())
                 .then(|| format!("columns left out as text or flags: {}", table.list(&ignored))),

@@ -12,8 +12,9 @@ use super::date::Stamp;
 use super::dialect::Content;
 use super::head::{Column, Head};
 use super::names::{self, Role};
-use super::numbers::Numbers;
+use super::numbers::{Frames, Numbers};
 use super::rows::{self, Fault, Rows};
+use super::spacing::is_counting;
 use crate::error::{Error, Result};
 use crate::source::bytes::Bytes;
 use crate::source::{Request, in_file, list_text};
@@ -116,19 +117,46 @@ impl Table {
             let cause = footer.map(|fault| format!("line {}{}", fault.line, fault.cause));
             return Err(Error::invalid(cause.unwrap_or("the file holds no rows of numbers".into())));
         }
-        if let Some(line) = table.drop_totals().or(footer.map(|fault| fault.line)) {
+        let mut footer = footer.map(|fault| fault.line);
+        while table.ends_in_named_totals() || table.ends_in_bare_totals()? {
+            footer = table.drop_last_row();
+        }
+        if let Some(line) = footer {
             table.choices.push(format!("skipped the footer, from line {line}"));
         }
         Ok(table)
     }
 
-    /// Removes a last row that a column of text calls a total, and gives its line.
-    fn drop_totals(&mut self) -> Option<usize> {
+    /// Whether a column of text calls the last row a total.
+    fn ends_in_named_totals(&self) -> bool {
         let is_total = |labels: &Labels| {
             let [before @ .., last] = &labels.codes[..] else { return false };
             names::is_summary(&labels.distinct[*last]) && !before.is_empty() && !before.contains(last)
         };
-        self.labels.iter().any(is_total).then_some(())?;
+        self.labels.iter().any(is_total)
+    }
+
+    /// Whether the last row has no time, and the next column ends in its own mean or sum.
+    fn ends_in_bare_totals(&self) -> Result<bool> {
+        let [time, next, ..] = &self.columns[..] else { return Ok(false) };
+        if time.role == Role::Data || [time.content, next.content] != [Content::Number; 2] {
+            return Ok(false);
+        }
+        if !self.row(self.rows() - 1)?[0].is_nan() {
+            return Ok(false);
+        }
+        let mut values = self.values(1)?;
+        let last = values.pop().unwrap_or(f64::NAN);
+        values.retain(|value| value.is_finite());
+        let sum: f64 = values.iter().sum();
+        // Totals are often rounded to the digits of the values.
+        let rounding = 0.01 * values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        Ok(values.len() > 2
+            && [sum, sum / values.len() as f64].iter().any(|total| (total - last).abs() <= rounding))
+    }
+
+    /// Gives the line of the row.
+    fn drop_last_row(&mut self) -> Option<usize> {
         let rows = self.rows() - 1;
         self.stamps.iter_mut().for_each(|stamps| stamps.truncate(rows));
         self.labels.iter_mut().for_each(|labels| labels.codes.truncate(rows));
@@ -147,6 +175,38 @@ impl Table {
             Content::Date => Err(Error::invalid(format!("{} holds dates, not numbers", self.title(column)))),
             _ => self.numbers.column(slot, self.rows()),
         }
+    }
+
+    /// The numbers of one row.
+    fn row(&self, row: usize) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; self.numbers.width];
+        self.numbers.copy(
+            row..row + 1,
+            0..self.numbers.width,
+            Frames::Rows,
+            &mut values,
+            self.numbers.width,
+        )?;
+        Ok(values)
+    }
+
+    /// Takes out of `columns` those that number the rows from 0 or 1, unless no other would be left.
+    pub fn take_counters(&self, columns: &mut Vec<usize>) -> Result<Vec<usize>> {
+        let mut counters = Vec::new();
+        // A few measurements may count by chance.
+        if self.rows() > 5 && self.is_named() && !columns.is_empty() {
+            let (first, second) = (self.row(0)?, self.row(1)?);
+            for column in columns.iter() {
+                let slot = self.columns[*column].slot;
+                let starts = [(0.0, 1.0), (1.0, 2.0)].contains(&(first[slot], second[slot]));
+                counters.extend((starts && is_counting(&self.values(*column)?)).then_some(*column));
+            }
+        }
+        if counters.len() == columns.len() {
+            counters.clear();
+        }
+        columns.retain(|column| !counters.contains(column));
+        Ok(counters)
     }
 
     /// The values of a column in which none may be missing.

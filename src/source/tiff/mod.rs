@@ -123,7 +123,7 @@ impl File {
                 Geometry::Grid(Grid::row_major(&[vec![slices.length], layout.geometry.shape()].concat()));
         }
         layout.timing = self.stack.timing.clone();
-        layout.choices.extend(self.stack.choice.clone());
+        layout.choices.extend(self.stack.choices.clone());
         keep_variables(frame, &request.read.variables.0)
     }
 }

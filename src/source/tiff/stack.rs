@@ -17,7 +17,7 @@ pub struct Stack {
     pub slices: Extent,
     pub frames: Extent,
     pub timing: Timing,
-    pub choice: Option<String>,
+    pub choices: Vec<String>,
 }
 
 /// What a description states.
@@ -29,14 +29,22 @@ struct Stated {
     order: String,
     step: Option<f64>,
     unit: Option<String>,
+    /// Frames a second, which may be only the speed of playback.
+    rate: Option<f64>,
 }
 
 impl Stack {
     /// From the description on the first page, and the number of pages.
     pub fn new(description: &str, directories: usize) -> Result<Self> {
         let line = |length| [1, 1, length];
-        let plain =
-            Stated { program: "", lengths: line(directories), order: "CZT".into(), step: None, unit: None };
+        let plain = Stated {
+            program: "",
+            lengths: line(directories),
+            order: "CZT".into(),
+            step: None,
+            unit: None,
+            rate: None,
+        };
         let mut stated = imagej(description)
             .or_else(|| ome(description))
             .or_else(|| tifffile(description))
@@ -79,6 +87,15 @@ impl Stack {
             let (channels, slices) = (counted(length('C'), "channel"), counted(length('Z'), "slice"));
             format!("each frame has {channels} and {slices}, as the description by {} says", stated.program)
         });
+        let mut choices = Vec::from_iter(choice);
+        if let Some(rate) =
+            stated.rate.filter(|rate| stated.step.is_none() && rate.is_normal() && *rate > 0.0)
+        {
+            (stated.step, stated.unit) = (Some(rate.recip()), None);
+            choices.push(format!(
+                "the time step comes from fps={rate}; if that is only the speed of playback, pass --dt"
+            ));
+        }
         let step = stated.step.filter(|step| step.is_finite() && *step > 0.0);
         let unit = step.map(|_| match stated.unit.as_deref() {
             None | Some("sec") => "s".into(),
@@ -87,7 +104,7 @@ impl Stack {
             Some(unit) => crate::text::printable(unit),
         });
         let timing = Timing { times: None, step, unit };
-        Ok(Self { channels: extent('C'), slices: extent('Z'), frames: extent('T'), timing, choice })
+        Ok(Self { channels: extent('C'), slices: extent('Z'), frames: extent('T'), timing, choices })
     }
 }
 
@@ -107,6 +124,7 @@ fn imagej(description: &str) -> Option<Stated> {
         order: "CZT".into(),
         step,
         unit: value("tunit").map(Into::into),
+        rate: value("fps").and_then(|text| text.trim().parse().ok()),
     })
 }
 
@@ -126,6 +144,7 @@ fn ome(description: &str) -> Option<Stated> {
         order: order.into(),
         step: value("TimeIncrement").and_then(|text| text.parse().ok()),
         unit: value("TimeIncrementUnit").map(Into::into),
+        rate: None,
     })
 }
 
@@ -149,5 +168,19 @@ fn tifffile(description: &str) -> Option<Stated> {
         order: String::from_iter(order),
         step: None,
         unit: None,
+        rate: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_rate_stands_in_for_an_interval() {
+        let step = |more: &str| {
+            Stack::new(&format!("ImageJ=1.54\nframes=4\nfps=20\n{more}"), 4).unwrap().timing.step
+        };
+        assert_eq!((step(""), step("finterval=3")), (Some(0.05), Some(3.0)));
+    }
 }

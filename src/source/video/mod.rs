@@ -3,7 +3,7 @@
 mod child;
 mod log;
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -48,7 +48,12 @@ fn decode(path: &Path, sync_option: &str, request: &Request) -> Result<Arc<dyn S
             return Err(Error::invalid("not a video that holds its own frames; playlists are not followed"));
         }
         Some(cause) if cause.contains("matches no streams") => {
-            return Err(Error::invalid("the file holds no video"));
+            let cut = is_cut_short(path).unwrap_or(false);
+            return Err(Error::invalid(if cut {
+                "the file is cut short"
+            } else {
+                "the file holds no video"
+            }));
         }
         // ffmpeg hides damage by making up pixels, so any error is final.
         Some(cause) => return Err(Error::invalid(format!("ffmpeg cannot decode it: {cause}"))),
@@ -65,6 +70,28 @@ fn decode(path: &Path, sync_option: &str, request: &Request) -> Result<Arc<dyn S
         ));
     }
     Ok(Arc::new(stored))
+}
+
+/// Whether a box of an MP4 or QuickTime file reaches past its end. ffmpeg then finds no video in it.
+fn is_cut_short(path: &Path) -> io::Result<bool> {
+    let mut file = std::fs::File::open(path)?;
+    let (length, mut start) = (file.metadata()?.len(), 0);
+    while start < length {
+        let mut head = [[0; 4]; 2];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(head.as_flattened_mut())?;
+        let mut size = u64::from(u32::from_be_bytes(head[0]));
+        if size == 1 {
+            let mut wide = [0; 8];
+            file.read_exact(&mut wide)?;
+            size = u64::from_be_bytes(wide);
+        }
+        if size < 8 || (start == 0 && head[1] != *b"ftyp") {
+            return Ok(false);
+        }
+        start = start.saturating_add(size);
+    }
+    Ok(start > length)
 }
 
 /// Stores the pictures that arrive, and counts them.

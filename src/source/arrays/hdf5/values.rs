@@ -68,6 +68,30 @@ impl Archive for Datasets {
         }
         Ok(parts)
     }
+
+    fn written(&self, index: usize, axis: usize, request: &Request) -> Result<Option<usize>> {
+        let (array, stored) = &self.list[index];
+        guarded(|| {
+            let dataset = self.file.dataset(&stored.path).map_err(damaged)?;
+            if !dataset.is_chunked() || array.count() * array.item_size() > largest(self.length) {
+                return Ok(None);
+            }
+            let Pieces { shape, piece, .. } = Pieces::new(&dataset, array)?;
+            let axis = if array.column_major { shape.len() - 1 - axis } else { axis };
+            let (mut origin, mut layer) = (vec![0; shape.len()], shape.clone());
+            layer[axis] = 1;
+            for start in (0..shape[axis]).step_by(piece[axis]).rev() {
+                origin[axis] = start;
+                for corner in corners(&origin, &layer, &piece) {
+                    request.progress.check()?;
+                    if dataset.read_chunk_raw_at(&chunk_at(&corner, &piece)).is_ok() {
+                        return Ok(Some(start + piece[axis]).filter(|end| *end < shape[axis]));
+                    }
+                }
+            }
+            Ok(None)
+        })
+    }
 }
 
 impl Datasets {
@@ -79,6 +103,16 @@ impl Datasets {
         array.check_fits(size, self.length.saturating_sub(start) as u64)?;
         Ok(array.interleaved(&self.bytes, stored.big_endian, start))
     }
+}
+
+/// The most bytes that a dataset may take.
+fn largest(file_length: usize) -> usize {
+    file_length.saturating_mul(BEST_RATIO).max(1 << 30)
+}
+
+/// The place among the chunks of the one at `corner`.
+fn chunk_at(corner: &[usize], chunk: &[usize]) -> Vec<u64> {
+    corner.iter().zip(chunk).map(|(corner, chunk)| (corner / chunk) as u64).collect()
 }
 
 /// Decodes a dataset into memory or into the temporary file.
@@ -93,7 +127,7 @@ fn decode(
     let (shape, item) = (&pieces.shape, array.item_size());
     let size = array.count() * item;
     let elsewhere = dataset.storage_layout().is_ok_and(|layout| layout == StorageLayout::Virtual);
-    if !elsewhere && size.max(pieces.piece_size) > file_length.saturating_mul(BEST_RATIO).max(1 << 30) {
+    if !elsewhere && size.max(pieces.piece_size) > largest(file_length) {
         let (name, size) = (&array.name, crate::text::bytes(size as u64));
         return Err(Error::invalid(format!(
             "{name} would take {size}, over {BEST_RATIO} times the size of the file"
@@ -189,9 +223,7 @@ impl<'a> Pieces<'a> {
         if self.filters.is_none() {
             return Ok((self.slab(corner, &clipped(corner, &self.piece, &self.shape))?, 0));
         }
-        let place: Vec<u64> =
-            corner.iter().zip(&self.piece).map(|(corner, piece)| (corner / piece) as u64).collect();
-        self.dataset.read_chunk_raw_at(&place).or_else(|_| {
+        self.dataset.read_chunk_raw_at(&chunk_at(corner, &self.piece)).or_else(|_| {
             // If a value of the chunk can be read all the same, the chunk was never written.
             self.slab(corner, &vec![1; corner.len()])?;
             let fill = match self.dataset.fill_value().map_err(damaged)? {

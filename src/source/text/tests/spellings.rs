@@ -42,6 +42,9 @@ fn every_spelling_gives_the_clean_table() {
         format!("t,a,b\ns,m/s,-\n{body}"),
         format!("t (s) a [m] b [m]\n{}", body.replace(',', " ")),
         format!("t,\"a\n(m)\",\"b\n(m)\"\n{body}"),
+        format!("{CLEAN}Mean,309.8,2.4\nSD,616.5,3.8\n"),
+        format!("{CLEAN},309.8,2.4\n"),
+        CLEAN.replace("\n1,", "\nt,a,b\n1,"),
         format!("{CLEAN}\nTotal,1239.25,9.75\nEnd of data\n"),
         "t,a,b\n1.5,8,1\n1,-3.5,6.75\n0.5,0.25,4\n0,1234.5,-2\n".into(),
         ",a,t,b\n0,1234.5,0,-2\n1,0.25,0.5,4\n2,-3.5,1,6.75\n3,8,1.5,1\n".into(),
@@ -195,4 +198,21 @@ fn a_table_of_many_blocks_keeps_its_order_and_line_numbers() {
         &text.replace("\n50000,", "\n50000,x").replace("\n59000,", "\n59000,y"),
         "line 50002,",
     );
+}
+
+#[test]
+fn a_counter_of_any_name_is_no_channel() {
+    let rows: String =
+        (0..8).map(|k| format!("{},{},{},{}\n", k + 1, 0.5 * k as f64, k * k, 3 - k)).collect();
+    let text = format!("Sweep #,time,a,b\n{rows}");
+    assert_eq!(table(&text, &[]).layout.names(), ["a", "b"]);
+    assert_eq!(table(&text, &[("var", "Sweep #")]).layout.names(), ["Sweep #"]);
+    let shuffled = ",time,site,value\n3,1,b,4\n0,0,a,1\n2,1,a,3\n1,0,b,2\n";
+    assert_eq!(table(shuffled, &[]).values, [[2.0, 1.0, 4.0, 3.0]]);
+}
+
+#[test]
+fn a_clock_of_two_parts_says_how_it_is_read() {
+    let choices = table("Time,a\n00:00,1\n00:05,4\n00:10,2\n", &[]).layout.choices.concat();
+    assert!(choices.contains("hours:minutes") && choices.contains("--time-unit s"), "{choices}");
 }

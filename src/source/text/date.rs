@@ -235,7 +235,9 @@ pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Vec<f64>), Do
         return Err(Doubt::Year(row + 1));
     }
     let mut possible = readings(stamps, order).map_err(Doubt::Date)?;
-    let differ = |row: &usize| possible.iter().any(|(_, times)| times[*row] != possible[0].1[*row]);
+    let instant = |(start, times): &(f64, Vec<f64>), row: usize| start + times[row];
+    let differ =
+        |row: &usize| possible.iter().any(|other| instant(other, *row) != instant(&possible[0], *row));
     let Some(row) = (0..stamps.len()).find(differ) else { return Ok(possible.swap_remove(0)) };
     // A log that is kept by the hour does not leap by a year at midnight.
     let is_steady = |times: &[f64]| {
@@ -341,7 +343,7 @@ mod tests {
     #[test]
     fn a_year_of_two_digits_may_come_first() {
         let cells = ["24-01-13", "24-01-14", "24-01-15"];
-        assert_eq!(seconds(&cells, DateOrder::Auto), Err(Doubt::Order(1)));
+        assert_eq!(seconds(&cells, DateOrder::Auto), Err(Doubt::Order(0)));
         assert_eq!(seconds(&cells, DateOrder::YearFirst), Ok(vec![0.0, DAY, 2.0 * DAY]));
         for cells in [["24-01-30", "24-01-31", "24-02-01"], ["30.01.24", "31.01.24", "01.02.24"]] {
             assert_eq!(seconds(&cells, DateOrder::Auto), Ok(vec![0.0, DAY, 2.0 * DAY]));

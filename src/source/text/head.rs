@@ -187,5 +187,7 @@ fn first_row(sample: &[Line], contents: &[Content]) -> Option<usize> {
     let is_header =
         |line: &Line| line.values() == 0 && !line.is_row(contents) && 2 * line.filled() > contents.len();
     let header = sample[..run].iter().rposition(is_header).unwrap_or(0);
+    // A logger that was restarted early has written the same header before.
+    let header = sample.iter().position(|line| line.cells == sample[header].cells).unwrap_or(header);
     (header..=run).find(|index| rows[*index])
 }

@@ -127,7 +127,7 @@ fn faults_are_refused_with_their_place() {
     );
     assert_table_refused(&CLEAN.replace("\n0,", "\nabout 0,"), "line 2, column \"t\"");
     assert_table_refused(&CLEAN.replace("\n1.5,", "\nabout 1.5,"), "line 5, column \"t\"");
-    assert_table_refused(&CLEAN.repeat(2), "line 6");
+    assert_table_refused(&CLEAN.repeat(2), "line 7: the time (0) is out of order");
     assert_table_refused(
         "t,a,b\n0,1 V,2\n1,2 V,4\n2,3 V,1\n",
         "line 2: \"1 V\" in column \"a\" is not a number",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fit::Resolved;
 use super::study::{Subjects, highest_rank};
-use super::{Role, Study, Timeline};
+use super::{Role, Study, Timeline, repairs};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::methods::{Equations, Recipe, SINDY, Trial, discover, keeps_channels};
@@ -23,6 +23,11 @@ pub struct Discovery {
 }
 
 impl Discovery {
+    /// The unit of t in the equations, if they hold rates and the data names one.
+    pub fn time_unit(&self) -> Option<&str> {
+        self.timeline.named_unit().filter(|_| !self.found.discrete)
+    }
+
     pub fn clock(&self) -> Clock {
         Clock::new(&self.timeline.unit, self.timeline.dt)
     }
@@ -63,7 +68,7 @@ impl Study {
         };
 
         let layout = dataset.layout();
-        let mut choices = layout.choices.clone();
+        let mut choices = [layout.choices.clone(), repairs(dataset)].concat();
         choices.extend(found.choices.iter().map(|(what, why)| format!("{what}, because {why}")));
         let warnings = [&layout.warnings[..], &found.warnings].concat();
         Ok(Discovery { found, trial, holdout, timeline: timeline.clone(), choices, warnings })

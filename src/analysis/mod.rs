@@ -76,18 +76,7 @@ impl Analysis {
     /// What was chosen automatically, and why.
     pub fn choices(&self) -> Vec<String> {
         let mut choices = self.layout().choices.clone();
-        if self.dataset.masked() > 0 {
-            choices.push(format!(
-                "{} masked, because of missing values",
-                counted(self.dataset.masked(), "point")
-            ));
-        }
-        if self.dataset.interpolated() > 0 {
-            choices.push(format!(
-                "{} interpolated in time, because of gaps",
-                counted(self.dataset.interpolated(), "point")
-            ));
-        }
+        choices.extend(repairs(&self.dataset));
         if let Some(directions) = self.fits[0].group.cut() {
             choices.push(format!(
                 "the spectrum is cut at {directions}, because the data is large in both points and frames"
@@ -178,4 +167,15 @@ impl Analysis {
             .for_each(|j| y.column_mut(j).fill(C64::from(f64::NAN)));
         y
     }
+}
+
+/// What was done about missing values.
+fn repairs(dataset: &Dataset) -> Vec<String> {
+    let done = [
+        (dataset.masked(), "masked, because of missing values"),
+        (dataset.interpolated(), "interpolated in time, because of gaps"),
+    ];
+    let said =
+        |(points, what): (usize, &str)| (points > 0).then(|| format!("{} {what}", counted(points, "point")));
+    done.into_iter().filter_map(said).collect()
 }

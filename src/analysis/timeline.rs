@@ -62,6 +62,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// The unit of the times, unless the data names none.
+    pub(crate) fn named_unit(&self) -> Option<&str> {
+        Some(self.unit.as_str()).filter(|unit| *unit != "time unit")
+    }
+
     pub fn new(layout: &Layout, settings: &settings::Fit) -> Result<Self> {
         let stride = settings.frames.step;
         if settings.forecast > LONGEST_FORECAST {

@@ -11,17 +11,19 @@ use crate::{methods, report};
 
 pub const SINDY: Subcommand = Subcommand { name: "sindy", groups: arguments::FITTING, define, run };
 
-/// Options that concern modes or forecasts, which only `dmdx fit --method sindy` gives.
-const ONLY_FOR_FITS: [&str; 9] = [
-    "method",
-    "forecast",
-    "drop-modes",
-    "strouhal",
-    "channels",
-    "center",
-    "stabilize",
-    "amplitudes",
-    "modes",
+const FOR_FITS: &str = "dmdx fit --method sindy gives their modes and forecast";
+
+/// Options of a fit that do not apply, each with the reason or the way out.
+const REFUSED: [(&str, &str); 9] = [
+    ("method", FOR_FITS),
+    ("forecast", FOR_FITS),
+    ("drop-modes", FOR_FITS),
+    ("strouhal", FOR_FITS),
+    ("channels", "they take all channels together"),
+    ("center", "they have a constant term where the data needs one"),
+    ("stabilize", "they have no fixed eigenvalues"),
+    ("amplitudes", "they are simulated, and have none"),
+    ("modes", "they have one kind of mode"),
 ];
 
 fn define(command: Command) -> Command {
@@ -32,15 +34,20 @@ fn define(command: Command) -> Command {
     command
         .about("Find sparse equations that the data obeys")
         .args([arguments::inputs(), arguments::json()])
+        // The options of a fit are added later.
+        .defer(|command| {
+            command.mut_args(|arg| {
+                if REFUSED.iter().any(|(name, _)| arg.get_id() == *name) { arg.hide(true) } else { arg }
+            })
+        })
         .after_help(format!("Parameters for --param, with their defaults:{}", params.collect::<String>()))
 }
 
 fn run(matches: &ArgMatches, settings: Settings) -> Result<()> {
-    let given = |name: &&str| matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine);
-    if let Some(name) = ONLY_FOR_FITS.into_iter().find(given) {
-        return Err(Error::invalid(format!(
-            "--{name} does not apply to equations; dmdx fit --method sindy gives their modes and forecast"
-        )));
+    let given =
+        |(name, _): &(&str, &str)| matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine);
+    if let Some((name, why)) = REFUSED.into_iter().find(given) {
+        return Err(Error::invalid(format!("--{name} does not apply to equations; {why}")));
     }
     let mut joint = settings.clone();
     joint.fit.channels = Channels::Joint;

@@ -32,10 +32,9 @@ pub fn equations_text(discovery: &Discovery) -> String {
         counted(found.ladder.at, "term"),
         percent(found.threshold)
     );
-    let timed = !found.discrete && discovery.timeline.unit != "time unit";
     let rows = [
         ("variables", (!found.named).then(|| "the leading POD coordinates, without the mean".into())),
-        ("time unit", timed.then(|| discovery.timeline.unit.clone())),
+        ("time unit", discovery.time_unit().map(Into::into)),
         ("kept", (found.ladder.at > 0).then_some(weakest)),
         ("dictionary", Some(found.dictionary.clone())),
         ("fitted to", Some(found.targets.clone())),
@@ -62,6 +61,7 @@ pub fn equations_json(discovery: &Discovery, settings: &Settings) -> Value {
         "holdout": discovery.holdout,
     });
     object["dt"] = json!(discovery.timeline.dt);
+    object["time_unit"] = json!(discovery.timeline.named_unit());
     object["command"] = json!(settings.command_line(Some("sindy")));
     object["choices"] = json!(discovery.choices);
     object["warnings"] = json!(discovery.warnings);

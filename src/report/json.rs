@@ -15,7 +15,7 @@ pub fn fit_json(analysis: &Analysis) -> Value {
             "masked": analysis.dataset.masked(),
             "interpolated": analysis.dataset.interpolated(),
             "dt": timeline.dt,
-            "time_unit": Some(&timeline.unit).filter(|unit| *unit != "time unit"),
+            "time_unit": timeline.named_unit(),
             "variables": layout.names(),
             "runs": timeline.runs.len(),
             "held_out": timeline.count(Role::HeldOut),

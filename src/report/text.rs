@@ -85,6 +85,9 @@ pub fn fit_text(analysis: &Analysis) -> String {
         lines.extend(table(&columns));
         lines.push(String::new());
         lines.extend(error_rows(fit).into_iter().map(|(name, value)| format!("  {name:<12}{value}")));
+        let rates = fit.model().extras.get("time").is_some_and(|time| time == "continuous");
+        let unit = analysis.timeline.named_unit().filter(|_| rates);
+        lines.extend(unit.map(|unit| format!("  {:<12}{unit}, in the equations", "time unit")));
     }
     let choices = analysis.choices();
     if !choices.is_empty() {
@@ -139,6 +142,9 @@ pub fn sweep_text(sweeps: &[Sweep]) -> String {
             column("cosine", &|point| cosine(point.error.cosine)),
             column("without mean", &|point| cosine(point.error.centered_cosine)),
         ];
+        // The bound is that of a rank, and a number of terms sets none.
+        columns
+            .retain(|column| column.title != "POD bound" || sweep.stepped != crate::methods::SINDY.stepped);
         let best = sweep.best_rank();
         if best.is_some() {
             columns.push(column("hold-out", &|point| percent(point.error.holdout.unwrap_or(f64::NAN))));

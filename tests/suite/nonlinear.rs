@@ -59,3 +59,24 @@ fn eigenfunctions_and_portraits_are_drawn_at_any_size() {
         assert!(explorer.press("q").finish().success(), "{arguments}");
     }
 }
+
+#[test]
+fn reports_name_the_time_unit_and_the_gaps_and_leave_out_what_does_not_apply() {
+    let folder = tempfile::tempdir().unwrap();
+    let row = |k: i32| match (f64::from(k) * 0.1, k) {
+        (t, 50) => format!("{t},NaN,{}\n", t.cos()),
+        (t, _) => format!("{t},{},{}\n", t.sin(), t.cos()),
+    };
+    let rows: String = (0..200).map(row).collect();
+    fs::write(folder.path().join("a.csv"), format!("time (ms),x,y\n{rows}")).unwrap();
+    let script = "dmdx sindy a.csv --json > json && dmdx fit a.csv --method sindy > fit \
+                  && dmdx sweep a.csv --method sindy > sweep && dmdx sindy --help > help";
+    assert!(Session::shell(&folder, script, (120, 36)).finish().success());
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&read("json")).unwrap()["time_unit"], "ms");
+    assert!(read("json").contains("1 point interpolated"));
+    assert!(read("fit").contains("ms, in the equations"));
+    assert!(!read("sweep").contains("POD bound"));
+    assert!(read("help").contains("--holdout <") && !read("help").contains("--forecast <"));
+    Session::dmdx(&folder, "a.csv --tab 6").wait_for("dt in ms");
+}

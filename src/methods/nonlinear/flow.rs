@@ -54,6 +54,10 @@ impl Flow {
         flow
     }
 
+    pub fn is_discrete(&self) -> bool {
+        self.time == Time::Discrete
+    }
+
     fn apply(&self, x: &[f64], out: &mut [f64]) {
         out.fill(0.0);
         for (term, weights) in self.weights.as_slice().chunks_exact(out.len()).enumerate() {
@@ -162,6 +166,21 @@ impl Flow {
         })
     }
 
+    /// Gaussians say nothing of the slope where there are no frames.
+    fn far_from_data(&self, states: &States, base: &DVector<f64>, deviations: &[f64]) -> Option<String> {
+        self.dictionary.gaussians().next().map(drop)?;
+        let squared = |row: usize| -> f64 {
+            (0..base.len()).map(|j| ((states.values[(row, j)] - base[j]) / deviations[j]).powi(2)).sum()
+        };
+        let nearest = (0..states.values.nrows()).map(squared).fold(f64::INFINITY, f64::min).sqrt();
+        (nearest > 0.5).then(|| {
+            format!(
+                "the modes are about a state {} standard deviations from the nearest frame, where Gaussians are a guess; give a nearer one with --param about",
+                number(nearest, 2)
+            )
+        })
+    }
+
     /// Its modes are the eigenvectors of the Jacobian at a base state. Their courses are those of the
     /// nonlinear simulation, so that together they give it back.
     pub fn model(&self, problem: &Problem<f64>, states: &States) -> Result<Model> {
@@ -211,6 +230,7 @@ impl Flow {
         model.choices.extend(why.map(|why| ("the state that the modes are about".into(), why.into())));
         model.extras.insert("about".into(), about.into());
         model.warnings = warnings;
+        model.warnings.extend(self.far_from_data(states, &base, &deviations));
         states.describe(snapshots, &mut model);
         Ok(model)
     }

@@ -12,6 +12,7 @@ use super::flow::{ABOUT, Flow};
 use super::regression::{DERIVATIVE, Regression, TIME, WINDOW};
 use super::simulation::Bounds;
 use super::states::States;
+use super::timing::in_better_time;
 use crate::error::Result;
 use crate::linalg::{least_squares, scale_columns};
 use crate::methods::{Method, Param, Problem, Recipe};
@@ -46,15 +47,38 @@ const CUTOFFS: [f64; 6] = [1e-10, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2];
 fn fit(problem: &Problem<f64>) -> Result<Model> {
     let Problem { snapshots, recipe, progress, .. } = *problem;
     let states = States::new(snapshots, recipe, progress)?;
+    let (Learnt { dictionary, regression, cutoff }, flow, time) =
+        in_better_time(&states, recipe, progress, |recipe| learn(&states, recipe, progress))?;
+    let mut model = flow.model(problem, &states)?;
+    model.notes.extend([("dictionary", dictionary.describe()), ("fitted to", regression.targets)]);
+    model.choices.extend(time.into_iter().chain(regression.choices));
+    if CUTOFF.text(recipe) == "auto" && cutoff > CUTOFFS[0] {
+        model
+            .choices
+            .push((format!("cutoff {}", number(cutoff, 1)), "the simulation strays with a lower one".into()));
+    }
+    model.extras.insert("terms".into(), dictionary.size().into());
+    model.extras.insert("cutoff".into(), cutoff.into());
+    Ok(model)
+}
+
+/// What a flow was fitted with.
+struct Learnt {
+    dictionary: Dictionary,
+    regression: Regression,
+    cutoff: f64,
+}
+
+fn learn(states: &States, recipe: &Recipe, progress: &Progress) -> Result<(Learnt, Flow)> {
     let asked = CUTOFF.unless_auto(recipe, |param| param.number(recipe, 1e-15..=0.5))?;
-    let Posed { dictionary, regression, .. } = choose(&states, recipe, progress)?;
+    let Posed { dictionary, regression, .. } = choose(states, recipe, progress)?;
 
     let (terms, factors) = regression.table.unit_columns(dictionary.size());
     let targets: DMatrix<f64> = regression.table.r.columns(dictionary.size(), states.count()).into();
     let attempt = |cutoff: f64| -> Result<(Flow, f64, f64)> {
         let weights = scale_columns(least_squares(&terms, &targets, cutoff)?.transpose(), |j| factors[j]);
-        let flow = Flow::new(&dictionary, &weights, &regression, &states);
-        let miss = miss(&flow, &states, regression.time_scale, progress)?;
+        let flow = Flow::new(&dictionary, &weights, &regression, states);
+        let miss = miss(&flow, states, regression.time_scale, progress)?;
         Ok((flow, cutoff, miss))
     };
     let mut best = attempt(asked.unwrap_or(CUTOFFS[0]))?;
@@ -66,17 +90,7 @@ fn fit(problem: &Problem<f64>) -> Result<Model> {
     }
 
     let (flow, cutoff, _) = best;
-    let mut model = flow.model(problem, &states)?;
-    model.notes.extend([("dictionary", dictionary.describe()), ("fitted to", regression.targets)]);
-    model.choices.extend(regression.choices);
-    if asked.is_none() && cutoff > CUTOFFS[0] {
-        model
-            .choices
-            .push((format!("cutoff {}", number(cutoff, 1)), "the simulation strays with a lower one".into()));
-    }
-    model.extras.insert("terms".into(), dictionary.size().into());
-    model.extras.insert("cutoff".into(), cutoff.into());
-    Ok(model)
+    Ok((Learnt { dictionary, regression, cutoff }, flow))
 }
 
 /// A kernel's dictionary, the problem that it poses, and the share of the targets that it cannot fit.

@@ -16,6 +16,7 @@ mod states;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod variation;
 
 pub use autoencoder::AUTOENCODER;

@@ -34,6 +34,9 @@ pub const WINDOW: Param = Param {
     help: "Frames that the weak form or Savitzky–Golay smooths over",
 };
 
+/// The square of a target that is only rounding, for each row.
+pub const ROUNDING: f64 = 1e-26;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Time {
     Continuous,
@@ -110,7 +113,7 @@ impl Regression {
     /// The squared misfit that the derivative's own error, or rounding, could cause.
     pub fn floor(&self, variable: usize) -> f64 {
         let doubt = self.table.r.column(self.terms + self.variables + variable).norm_squared();
-        0.01 * doubt + 1e-12 * self.target(variable).norm_squared() + 1e-26 * self.table.rows as f64
+        0.01 * doubt + 1e-12 * self.target(variable).norm_squared() + ROUNDING * self.table.rows as f64
     }
 }
 
@@ -179,7 +182,10 @@ impl Rates<'_> {
 
     /// Windows follow the time scale of the data, but leave several times more rows than terms.
     fn hop(&self) -> Option<usize> {
-        let most = (self.states.pairs() / (6 * self.dictionary.size())).min(self.length() / 12);
+        let (pairs, terms) = (self.states.pairs(), self.dictionary.size());
+        // The shortest window costs only three rows of each run.
+        let shortest = usize::from(pairs >= 2 * terms + 8 * self.states.runs.len());
+        let most = (pairs / (6 * terms)).max(shortest).min(self.length() / 12);
         let hop =
             self.window.map_or((self.time_scale * 3 / 5).max(1).min(most), |window| window.div_ceil(OVERLAP));
         (self.derivative == Derivative::Weak && hop > 0).then_some(hop)

@@ -149,6 +149,7 @@ fn summary(state: &State, discovery: &Discovery) -> Line<'static> {
     let variables = if found.named { "" } else { " · in POD coordinates" };
     Line::from(vec![
         format!("{}{how}", counted(found.ladder.at, "term")).bold(),
+        discovery.time_unit().map_or(String::new(), |unit| format!(" · dt in {}", printable(unit))).into(),
         variables.into(),
         format!(" · {family}").into(),
     ])

@@ -22,6 +22,8 @@ pub struct Equation {
     pub terms: Vec<(String, f64)>,
     /// The share of the left side that the terms leave unexplained.
     pub residual: f64,
+    /// The significant digits to print: more where terms nearly cancel.
+    pub digits: usize,
 }
 
 #[derive(Clone)]
@@ -48,7 +50,7 @@ impl Equation {
     pub fn pieces(&self) -> Vec<String> {
         let piece = |(i, (name, value)): (usize, &(String, f64))| {
             let sign = [["", "-"], ["+ ", "- "]][usize::from(i > 0)][usize::from(*value < 0.0)];
-            match (number(value.abs(), 4).as_str(), name.as_str()) {
+            match (number(value.abs(), self.digits).as_str(), name.as_str()) {
                 (only, "1") | ("1", only) => format!("{sign}{only}"),
                 (size, _) => format!("{sign}{size} {name}"),
             }

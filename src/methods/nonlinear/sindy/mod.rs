@@ -3,30 +3,28 @@
 
 mod equations;
 mod lasso;
+mod search;
 mod sizes;
 mod subsets;
 
-use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 use serde_json::json;
 
 pub use equations::{Equation, Equations, Trial};
 
+use self::search::Posed;
 use self::sizes::Candidates;
-use self::subsets::Terms;
 use super::NOT_FOR_SIMULATIONS;
-use super::contents::{self, CENTERS, Contents, DEGREE, DICTIONARY, HARMONICS, WIDTH};
-use super::dictionary::{About, Dictionary};
+use super::contents::{CENTERS, DEGREE, DICTIONARY, HARMONICS, WIDTH};
 use super::flow::{ABOUT, Flow};
-use super::regression::{DERIVATIVE, Regression, TIME, Time, WINDOW};
+use super::regression::{DERIVATIVE, TIME, WINDOW};
 use super::simulation::blow_up;
 use super::states::{States, unused_inputs};
+use super::timing::in_better_time;
 use crate::error::Result;
-use crate::linalg::least_squares;
 use crate::methods::{Method, Param, Problem, Recipe};
 use crate::model::{Ladder, Model, Snapshots};
 use crate::progress::Progress;
-use crate::text::{counted, percent};
+use crate::text::{counted, number, percent};
 
 const TERMS: Param = Param { name: "terms", default: "auto", help: "Terms to keep, over all equations" };
 const THRESHOLD: Param = Param {
@@ -54,14 +52,14 @@ pub const SINDY: Method = Method {
     ..Method::BASE
 };
 
-/// The most terms of an automatic dictionary that goes beyond quadratic ones.
-const MOST_AUTOMATIC: usize = 100;
+/// A mean this many deviations from zero is an offset that can spoil the fit.
+const FAR: f64 = 1000.0;
 /// An equation that leaves more than this unexplained is doubtful.
 const POOR: f64 = 0.3;
 
 fn fit(problem: &Problem<f64>) -> Result<Model> {
     let states = States::new(problem.snapshots, problem.recipe, problem.progress)?;
-    let (found, flow) = identify(&states, problem.snapshots.dt, problem.recipe, problem.progress)?;
+    let (found, flow, _) = identify(&states, problem.snapshots.dt, problem.recipe, problem.progress)?;
     let mut model = flow.model(problem, &states)?;
     model.notes.extend(found.equations.iter().map(|equation| ("equation", found.line(equation))));
     model.extras.extend(found.json());
@@ -78,8 +76,7 @@ pub fn discover(
     progress: &Progress,
 ) -> Result<(Equations, Trial)> {
     let states = States::new(snapshots, recipe, progress)?;
-    let (mut found, flow) = identify(&states, snapshots.dt, recipe, progress)?;
-    let trial = Trial::new(&flow, &states, progress)?;
+    let (mut found, _, trial) = identify(&states, snapshots.dt, recipe, progress)?;
     if !states.named && recipe.asked == crate::settings::Rank::Auto {
         found.choices.insert(0, (format!("rank {}", states.rank.used), states.rank.why.clone()));
     }
@@ -87,124 +84,112 @@ pub fn discover(
     Ok((found, trial))
 }
 
-/// The dictionaries to try, each the start of the next.
-fn dictionaries(states: &States, recipe: &Recipe) -> Result<Vec<Contents>> {
-    let fits =
-        |contents: &Contents, most: usize| contents.size(states.count()) <= most.min(states.pairs() / 3);
-    let read = |degree: usize| Contents::read(recipe, states, degree);
-    if let Some(degree) = contents::degree(recipe)? {
-        return Ok(vec![read(degree)?]);
-    }
-    let mut tried = vec![read(1)?];
-    for (degree, most) in [(2, 4 * MOST_AUTOMATIC), (3, MOST_AUTOMATIC)] {
-        tried.extend(Some(read(degree)?).filter(|richer| richer.degree == degree && fits(richer, most)));
-    }
-    let richest = tried[tried.len() - 1];
-    if DICTIONARY.text(recipe) != "auto" {
-        return Ok(vec![richest]);
-    }
-    // POD coordinates are no angles.
-    let waves = Contents { harmonics: 1, ..richest };
-    tried.extend((states.named && fits(&waves, MOST_AUTOMATIC)).then_some(waves));
-    Ok(tried)
+/// The significant digits for terms whose sizes sum to `terms`, so that rounding them changes
+/// little of a `change` that is left when they cancel.
+fn digits(terms: f64, change: f64) -> usize {
+    let lost = (terms / change / 20.0).log10().ceil();
+    if lost.is_finite() { 4 + lost.clamp(0.0, 10.0) as usize } else { 4 }
 }
 
-/// The candidates for each equation within the first terms of a dictionary.
-struct Search {
-    size: usize,
-    /// The terms that the candidates count in.
-    usable: Vec<usize>,
-    equations: Vec<Candidates>,
-}
-
-impl Search {
-    fn new(
-        regression: &Regression,
-        size: usize,
-        states: &States,
-        l1: bool,
-        progress: &Progress,
-    ) -> Result<Self> {
-        progress.begin("Choosing terms", states.count());
-        let columns = regression.table.unit_columns(size).0;
-        let usable = subsets::independent(&columns);
-        let terms = Terms::new(columns.select_columns(&usable))?;
-        let equation = |variable: usize| {
-            let target: DVector<f64> = regression.target(variable).into();
-            let sets = if l1 {
-                lasso::path(&terms, &target, progress)
-            } else {
-                terms.thresholded(&target, progress)
-            };
-            progress.advance(1)?;
-            // What the variables leave out drives them too, and terms that mimic it are seldom stable.
-            let floor = regression.floor(variable) + states.left_out.min(0.01) * target.norm_squared();
-            Ok(Candidates::new(sets?, floor, regression.table.rows))
-        };
-        Ok(Self {
-            size,
-            usable,
-            equations: (0..states.count()).into_par_iter().map(equation).collect::<Result<_>>()?,
-        })
-    }
-
-    fn cost(&self) -> f64 {
-        self.equations.iter().map(|equation| equation.cost(equation.automatic())).sum()
+/// The likely reason that an equation fits badly.
+fn cause(states: &States) -> String {
+    let (mean, deviations) = states.moments();
+    match (0..states.count()).find(|j| mean[*j].abs() > FAR * deviations[*j]) {
+        Some(j) => format!(
+            "{} varies little about {}, which makes its powers nearly alike, so subtract that offset",
+            states.names[j],
+            number(mean[j] * states.scales[j], 6)
+        ),
+        None if states.count() == 1 => {
+            "one variable is seldom the whole state, and --delays 2 or more adds later frames to it".into()
+        }
+        None => "a variable or a term may be missing, or noise may hide it".into(),
     }
 }
 
-fn identify(states: &States, dt: f64, recipe: &Recipe, progress: &Progress) -> Result<(Equations, Flow)> {
+fn identify(
+    states: &States,
+    dt: f64,
+    recipe: &Recipe,
+    progress: &Progress,
+) -> Result<(Equations, Flow, Trial)> {
     let l1 = SOLVER.choice(recipe, &[("threshold", false), ("l1", true)])?;
     let total = TERMS.unless_auto(recipe, |param| param.count(recipe, 0..=1_000_000))?;
     let threshold = THRESHOLD.unless_auto(recipe, |param| param.number(recipe, 0.0..=1.0))?;
-    let tried = dictionaries(states, recipe)?;
-    let dictionary = Dictionary::new(&tried[tried.len() - 1], states, About::Origin, progress)?;
-    let regression = Regression::new(states, &dictionary, recipe, progress)?;
-
-    let within = |contents: &Contents| {
-        Search::new(&regression, contents.size(states.count()).min(dictionary.size()), states, l1, progress)
-    };
-    let mut search = within(&tried[0])?;
-    for contents in &tried[1..] {
-        // More terms to choose from always gain a little, by chance.
-        search =
-            Some(within(contents)?).filter(|richer| richer.cost() < search.cost() - 0.25).unwrap_or(search);
-    }
+    let (posed, _, time) = in_better_time(states, recipe, progress, |recipe| {
+        let posed = Posed::new(states, recipe, l1, progress)?;
+        let flow = posed.solve(&posed.automatic(), states)?.1;
+        Ok((posed, flow))
+    })?;
+    let Posed { dictionary, regression, search } = &posed;
     let size =
         |equation: &Candidates| threshold.map_or(equation.automatic(), |threshold| equation.above(threshold));
     let mut sizes: Vec<usize> = search.equations.iter().map(size).collect();
     total.into_iter().for_each(|total| sizes::resize(&search.equations, &mut sizes, total));
 
-    let discrete = regression.time == Time::Discrete;
-    let (columns, factors) = regression.table.unit_columns(search.size);
-    let (mut weights, mut equations) = (DMatrix::zeros(states.count(), dictionary.size()), Vec::new());
-    for (i, (candidates, size)) in search.equations.iter().zip(&sizes).enumerate() {
-        let mut kept: Vec<usize> =
-            candidates.sets[*size].terms.iter().map(|term| search.usable[*term]).collect();
-        kept.sort_unstable();
-        let target = DMatrix::from_columns(&[regression.target(i)]);
-        let solution = least_squares(&columns.select_columns(&kept), &target, 0.0)?;
-        kept.iter().zip(&solution).for_each(|(term, value)| weights[(i, *term)] = value * factors[*term]);
-        let unit = states.scales[i] / if discrete { 1.0 } else { dt };
+    let (mut weights, mut flow) = posed.solve(&sizes, states)?;
+    let mut trial = Trial::new(&flow, states, progress)?;
+
+    let mut choices: Vec<_> = time.into_iter().chain(regression.choices.clone()).collect();
+    if total.is_none() && threshold.is_none() {
+        let (clear, mut denser) = (sizes.iter().sum::<usize>(), sizes.clone());
+        let mut why = match clear {
+            0 => "none lowers the misfit clearly",
+            1 => "it lowers the misfit of its equation clearly, and no other does",
+            _ => "each lowers the misfit of its equation clearly, and no other does",
+        };
+        // Noise can hide a small term that keeps the system bounded.
+        for more in 1..=2 {
+            if trial.blown().is_none() {
+                break;
+            }
+            sizes::resize(&search.equations, &mut denser, clear + more);
+            let other = posed.solve(&denser, states)?;
+            let tried = Trial::new(&other.1, states, progress)?;
+            if tried.blown().is_none() && tried.followed >= trial.followed {
+                (weights, flow) = other;
+                (sizes, trial, why) = (denser.clone(), tried, "the simulation blows up with fewer");
+            }
+        }
+        choices.push((counted(sizes.iter().sum(), "term"), why.into()));
+    }
+
+    let (discrete, table) = (flow.is_discrete(), &regression.table);
+    let equation = |(i, size): (usize, &usize)| {
+        let (kept, unit) = (posed.kept(i, *size), states.scales[i] / if discrete { 1.0 } else { dt });
         let term = |term: &usize| {
             (dictionary.name(*term, &states.names), dictionary.in_units(*term, weights[(i, *term)] * unit))
         };
-        let (variable, residual) = (states.names[i].clone(), candidates.residual(*size));
-        equations.push(Equation { variable, terms: kept.iter().map(term).collect(), residual });
-    }
+        let parts = kept.iter().map(|term| weights[(i, *term)].abs() * table.r.column(*term).norm());
+        let step = |row: usize| (states.values[(row + 1, i)] - states.values[(row, i)]).powi(2);
+        let change = match discrete {
+            true => states
+                .runs
+                .iter()
+                .flat_map(|run| run.rows.start..run.rows.end - 1)
+                .map(step)
+                .sum::<f64>()
+                .sqrt(),
+            false => regression.target(i).norm(),
+        };
+        Equation {
+            variable: states.names[i].clone(),
+            terms: kept.iter().map(term).collect(),
+            residual: search.equations[i].residual(*size),
+            digits: digits(parts.sum(), change),
+        }
+    };
+    let equations: Vec<Equation> = sizes.iter().enumerate().map(equation).collect();
 
     let (kept, most) = (sizes.iter().sum::<usize>(), states.count() * search.usable.len());
-    let mut choices = regression.choices.clone();
-    if total.is_none() && threshold.is_none() {
-        choices.push((
-            counted(kept, "term"),
-            "each lowers the misfit of its equation clearly, and no other does".into(),
-        ));
-    }
     let poor = equations.iter().filter(|equation| equation.residual > POOR && total.is_none());
     let mut warnings: Vec<String> = (poor.max_by(|a, b| a.residual.total_cmp(&b.residual)).into_iter())
         .map(|Equation { variable, residual, .. }| {
-            format!("the equation for {variable} leaves {} unexplained; a variable or a term may be missing, or noise may hide it", percent(*residual))
+            format!(
+                "the equation for {variable} leaves {} unexplained; {}",
+                percent(*residual),
+                cause(states)
+            )
         })
         .collect();
     warnings.extend(total.filter(|total| *total > kept).map(|total| {
@@ -236,5 +221,5 @@ fn identify(states: &States, dt: f64, recipe: &Recipe, progress: &Progress) -> R
         choices,
         warnings,
     };
-    Ok((found, Flow::new(&dictionary, &weights, &regression, states)))
+    Ok((found, flow, trial))
 }

@@ -1,5 +1,6 @@
 //! How many terms each equation keeps.
 
+use super::super::regression::ROUNDING;
 use super::subsets::Subset;
 
 /// The best sets of each size for one equation.
@@ -9,6 +10,8 @@ pub struct Candidates {
     pub floor: f64,
     /// What a term must take off the logarithm of the misfit to earn its place.
     price: f64,
+    /// A squared target below this is only rounding.
+    rounding: f64,
 }
 
 impl Candidates {
@@ -16,7 +19,7 @@ impl Candidates {
     /// it takes residuals for independent. So a term must remove about a quarter of the squared
     /// misfit, and more where so few `rows` are fitted that chance could do as much.
     pub fn new(sets: Vec<Subset>, floor: f64, rows: usize) -> Self {
-        Self { sets, floor, price: 0.3 + 8.0 / rows as f64 }
+        Self { sets, floor, price: 0.3 + 8.0 / rows as f64, rounding: ROUNDING * rows as f64 }
     }
 
     pub fn cost(&self, size: usize) -> f64 {
@@ -41,7 +44,7 @@ impl Candidates {
     /// The misfit of a set, against the target. A target that is only rounding has none.
     pub fn residual(&self, size: usize) -> f64 {
         let whole = self.sets[0].misfit;
-        if whole > self.floor { (self.sets[size].misfit / whole).sqrt() } else { 0.0 }
+        if whole > self.rounding { (self.sets[size].misfit / whole).sqrt() } else { 0.0 }
     }
 }
 

@@ -33,3 +33,18 @@ fn the_modes_are_about_a_state_of_rest_by_default() {
     assert!(distance(&analysis, (-0.1).into()) < 1e-5 && distance(&analysis, (-1.0).into()) < 1e-5);
     assert!(refusal(data.fit("method=lando :about=1")).contains("a number for each of x, y"));
 }
+
+#[test]
+fn a_map_that_settles_has_the_slope_of_its_fixed_point() {
+    let analysis = Data::logistic(2.8, 0.05).fit("method=lando").unwrap();
+    assert!((analysis.modes(&analysis.fits()[0])[0].eigenvalue.unwrap() + 0.8).norm() < 1e-6);
+}
+
+#[test]
+fn gaussians_warn_of_a_state_that_is_far_from_the_data() {
+    let swing = Data::solve(pendulum, &[2.0, 0.0], 0.1, 200);
+    for (about, far) in [("0,0", true), ("2,0", false)] {
+        let analysis = swing.fit(&format!("method=lando :kernel=gaussian :about={about}")).unwrap();
+        assert_eq!(analysis.warnings().iter().any(|warning| warning.contains("nearest frame")), far);
+    }
+}

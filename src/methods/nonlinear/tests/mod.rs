@@ -62,6 +62,11 @@ impl Data {
         Self::at(rate, start, (0..frames).map(|k| k as f64 * dt).collect())
     }
 
+    fn logistic(growth: f64, start: f64) -> Self {
+        let values = std::iter::successors(Some(start), |x| Some(growth * x * (1.0 - x))).take(300).collect();
+        Self { runs: vec![DMatrix::from_vec(1, 300, values)], times: (0..300).map(f64::from).collect() }
+    }
+
     fn joined(parts: impl IntoIterator<Item = Self>) -> Self {
         let (runs, times): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.runs, part.times)).unzip();
         Self { runs: runs.concat(), times: times.concat() }

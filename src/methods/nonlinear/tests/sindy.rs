@@ -67,9 +67,7 @@ fn the_terms_do_not_depend_on_units() {
 #[test]
 fn the_logistic_map_is_found_in_discrete_time() {
     for start in [0.5, 0.123, 0.9] {
-        let values = std::iter::successors(Some(start), |x| Some(3.9 * x * (1.0 - x))).take(300).collect();
-        let data =
-            Data { runs: vec![DMatrix::from_vec(1, 300, values)], times: (0..300).map(f64::from).collect() };
+        let data = Data::logistic(3.9, start);
         for options in ["", ":time=discrete"] {
             check(&data, options, &[&[("x", 3.9), ("x^2", -3.9)]], 1e-9);
         }
@@ -158,4 +156,48 @@ fn the_wake_of_a_cylinder_is_a_few_oscillators() {
         found.ladder.at,
         trial.error
     );
+}
+
+#[test]
+fn a_map_that_settles_is_still_a_map() {
+    check(&Data::logistic(2.8, 0.05), "", &[&[("x", 2.8), ("x^2", -2.8)]], 1e-8);
+    check(&Data::logistic(2.5, 0.05), "", &[&[("x", 2.5), ("x^2", -2.5)]], 1e-8);
+    let forced = Data::logistic(2.8, 0.05).equations(":time=continuous :terms=0").unwrap();
+    assert!(forced.found.equations[0].residual > 0.99);
+}
+
+#[test]
+fn an_offset_gets_its_digits_or_is_named() {
+    let oscillator =
+        Data::solve(|x| vec![x[1], 2.0 * (1.0 - x[0] * x[0]) * x[1] - x[0]], &[0.1, 0.0], 0.02, 2000);
+    let shifted = |offset: f64| {
+        let shift = |x: DMatrix<f64>| x.map_with_location(|i, _, x| if i == 0 { x + offset } else { x });
+        oscillator.clone().map(shift).equations("").unwrap()
+    };
+    let found = shifted(1000.0).found;
+    let line = found.line(&found.equations[1]);
+    assert!(line.contains("- 1.99999"), "{line}");
+    let warnings = shifted(101_325.0).warnings;
+    assert!(warnings[0].contains("x varies little about 10132"), "{warnings:?}");
+    let sensor = oscillator.map(|x| x.rows(0, 1).into()).equations("").unwrap();
+    assert!(sensor.warnings[0].contains("--delays"), "{:?}", sensor.warnings);
+}
+
+#[test]
+fn a_short_record_keeps_the_weak_form() {
+    let rate = |x: &[f64]| vec![1.1 * x[0] - 0.4 * x[0] * x[1], 0.1 * x[0] * x[1] - 0.4 * x[1]];
+    let expected: [Terms; 2] = [&[("x", 1.1), ("x*y", -0.4)], &[("y", -0.4), ("x*y", 0.1)]];
+    check(&Data::solve(rate, &[10.0, 5.0], 1.0, 50), "", &expected, 0.03);
+}
+
+#[test]
+fn a_small_term_that_keeps_the_system_bounded_is_kept() {
+    let rate = |x: &[f64]| vec![-x[1] - x[2], x[0] + 0.2 * x[1], 0.2 + x[2] * (x[0] - 5.7)];
+    let clean = Data::solve(rate, &[1.0, 5.0, 0.1], 0.05, 3000);
+    // Only some draws of the noise hide the constant.
+    let mut draws = (0..60).map(|seed| clean.clone().noisy(0.05, seed).equations("").unwrap());
+    let rescued = |draw: &Discovery| draw.choices.iter().any(|choice| choice.contains("blows up with fewer"));
+    let Discovery { found, trial, .. } = draws.find(rescued).unwrap();
+    assert!(trial.blown().is_none());
+    assert_eq!(found.equations[2].terms[0].0, "1");
 }

@@ -183,8 +183,8 @@ impl Rates<'_> {
     /// Windows follow the time scale of the data, but leave several times more rows than terms.
     fn hop(&self) -> Option<usize> {
         let (pairs, terms) = (self.states.pairs(), self.dictionary.size());
-        // The shortest window costs only three rows of each run.
-        let shortest = usize::from(pairs >= 2 * terms + 8 * self.states.runs.len());
+        // The shortest window costs only three rows of each run. POD coordinates are smooth without it.
+        let shortest = usize::from(self.states.named && pairs >= 2 * terms + 8 * self.states.runs.len());
         let most = (pairs / (6 * terms)).max(shortest).min(self.length() / 12);
         let hop =
             self.window.map_or((self.time_scale * 3 / 5).max(1).min(most), |window| window.div_ceil(OVERLAP));

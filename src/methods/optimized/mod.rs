@@ -4,6 +4,7 @@
 //! exp(ωⱼ tᵢ). No frame is paired with the next, so noise adds no damping and the times may be uneven.
 //! The search starts from exact DMD, and never ends with a larger error.
 
+mod pauses;
 pub mod projection;
 mod search;
 
@@ -15,7 +16,7 @@ use super::{Method, Param, Problem, With, amplitudes};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, CVector, Scalar, svd};
 use crate::model::{Component, Course, Model, OwnRank, Term};
-use crate::text::counted;
+use crate::text::{counted, number};
 
 pub const EIGENVALUES: Param = Param {
     name: "eigenvalues",
@@ -29,9 +30,12 @@ pub const REFUSES: &[(With, &str)] = &[
     (With::ProjectedModes, "it fits its modes to all frames"),
 ];
 
+/// A mode this many times as large as the data is there only to cancel another, or its conjugate.
+const CANCELLING: f64 = 3.0;
+
 pub const OPTIMIZED: Method = Method {
     name: "optimized",
-    summary: "Fits exponentials to all frames at once; for noise and for uneven times",
+    summary: "Fits all frames at once; for noise and uneven times",
     params: &[EIGENVALUES, ITERATIONS],
     automatic_delays: true,
     uneven_times: true,
@@ -116,6 +120,12 @@ pub fn report<T: Scalar>(
         model.warnings.push(format!(
             "the search did not converge in {}, so this is the best fit found; --param iterations allows more",
             counted(projection.iterations, "iteration")
+        ));
+    }
+    if let Some(largest) = model.components.first().filter(|first| first.contribution > CANCELLING) {
+        model.warnings.push(format!(
+            "some modes nearly cancel, and one is {} times as large as the data; the rank is probably too high",
+            number(largest.contribution, 2)
         ));
     }
     if !projection.even {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
+use super::pauses::{best_aliases, stretches};
 use super::projection::{Constraint, Kind, Projection, Record, Solution, Wave, rank};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, Scalar, View, eigen, energy, mul_mixed};
@@ -91,10 +92,9 @@ pub fn descend<T: Scalar>(projection: &Projection<T>, start: &[Wave]) -> Result<
 }
 
 /// Uneven times allow no delays, so a standing wave or a single sensor has more waves than singular
-/// values. The start is exact DMD of interpolated frames. While the fit misses more than the rank
-/// must, the strongest frequency of the residual is added. Then the waves that are not needed go.
+/// values. The start is exact DMD of interpolated frames, which is then completed.
 pub fn uneven<T: Scalar>(projection: &Projection<T>, problem: &Problem<T>) -> Result<Solution<T>> {
-    let Problem { snapshots, pairs, recipe, progress } = *problem;
+    let Problem { snapshots, recipe, progress, .. } = *problem;
     let leading = |count: usize| -> Vec<Record<T>> {
         let part = |record: &Record<T>| {
             let part = record.select(&(0..count.min(record.steps.len())).collect::<Vec<_>>());
@@ -104,32 +104,85 @@ pub fn uneven<T: Scalar>(projection: &Projection<T>, problem: &Problem<T>) -> Re
     };
     let records = leading(SEARCHED);
     let search = Projection { records: &records, ..*projection };
-    let even = interpolated(&records, snapshots).pairs(1, &progress.quiet())?;
-    let mut best = descend(&search, &exact_waves(&search, &even, recipe.rank)?)?;
-
-    let total: f64 = records.iter().map(|record| energy(record.values.as_slice())).sum();
-    let unavoidable = total * energy(&pairs.svd.sigma[recipe.rank..]) / pairs.energy;
-    let rounding = total * snapshots.precision.max(1e-11).powi(2);
-    let samples = (snapshots.points * records.iter().map(|record| record.steps.len()).sum::<usize>()) as f64;
-    // The Bayesian information criterion: a wave costs a number for each point, and one for its rate.
-    let cost = |solution: &Solution<T>| {
-        let numbers = rank(&solution.waves) * (snapshots.points * records.len() + 1);
-        samples * solution.error.max(rounding).ln() + numbers as f64 * samples.ln()
+    let afresh = |search: &Projection<T>| {
+        let even = interpolated(search.records, snapshots).pairs(1, &progress.quiet())?;
+        complete(search, problem, descend(search, &exact_waves(search, &even, recipe.rank)?)?)
     };
+    let mut best = best_aliases(&search, afresh(&search)?)?;
+    // Stretches with amplitudes of their own have no aliases, and show all that their own step can.
+    if let Some((step, stretches)) = stretches(&records) {
+        let within = afresh(&Projection { records: &stretches, ..search })?.waves;
+        let waves: Vec<Wave> = within.iter().map(|wave| Wave { rate: wave.rate / step, ..*wave }).collect();
+        let joined = complete(&search, problem, best_aliases(&search, descend(&search, &waves)?)?)?;
+        // It wins a tie, since the other may lie beyond half the sampling rate.
+        let balance = Balance::new(&records, snapshots);
+        if balance.cost(&joined) < balance.cost(&best) + balance.samples.ln() {
+            best = joined;
+        }
+    }
+
+    let mut count = SEARCHED;
+    while projection.records.iter().any(|record| record.steps.len() > count) {
+        count *= 4;
+        let wider = Projection { records: &leading(count), ..*projection };
+        best = best_aliases(&wider, wider.minimise(&best.waves)?)?;
+    }
+    Ok(best)
+}
+
+/// Weighs the error of a fit to some records against its size.
+struct Balance {
+    total: f64,
+    rounding: f64,
+    samples: f64,
+    /// A wave costs a number for each point of each record, and one for its rate.
+    numbers: usize,
+}
+
+impl Balance {
+    fn new<T: Scalar>(records: &[Record<T>], snapshots: &Snapshots<T>) -> Self {
+        let total: f64 = records.iter().map(|record| energy(record.values.as_slice())).sum();
+        let frames: usize = records.iter().map(|record| record.steps.len()).sum();
+        Self {
+            total,
+            rounding: total * snapshots.precision.max(1e-11).powi(2),
+            samples: (snapshots.points * frames) as f64,
+            numbers: snapshots.points * records.len() + 1,
+        }
+    }
+
+    /// The Bayesian information criterion.
+    fn cost<T>(&self, solution: &Solution<T>) -> f64 {
+        self.samples * solution.error.max(self.rounding).ln()
+            + (rank(&solution.waves) * self.numbers) as f64 * self.samples.ln()
+    }
+}
+
+/// While the fit misses more than the rank must, the strongest frequency of the residual is added.
+/// Then the waves that are not needed go.
+fn complete<T: Scalar>(
+    search: &Projection<T>,
+    problem: &Problem<T>,
+    mut best: Solution<T>,
+) -> Result<Solution<T>> {
+    let Problem { snapshots, pairs, recipe, .. } = *problem;
+    let balance = Balance::new(search.records, snapshots);
+    let unavoidable = balance.total * energy(&pairs.svd.sigma[recipe.rank..]) / pairs.energy;
+    let cost = |solution: &Solution<T>| balance.cost(solution);
     let wanted = match recipe.asked {
         Rank::Auto => None,
         Rank::Fixed(rank) => Some(rank.min(most(problem))),
         Rank::Energy(_) | Rank::Full => Some(recipe.rank),
     };
     let (first, mut added) = (rank(&best.waves), false);
-    while best.error > rounding
+    while best.error > balance.rounding
         && rank(&best.waves) < most(problem).min(wanted.unwrap_or(first) + 2 * MOST_ADDED)
     {
         let short = wanted.is_some_and(|wanted| rank(&best.waves) < wanted);
         if !short && best.error < 1.2 * unavoidable {
             break;
         }
-        let next = descend(&search, &[&best.waves[..], &[strongest(&search, &best)?]].concat())?;
+        let next = descend(search, &[&best.waves[..], &[strongest(search, &best)?]].concat())?;
         if !short && cost(&next) >= cost(&best) {
             break;
         }
@@ -140,17 +193,11 @@ pub fn uneven<T: Scalar>(projection: &Projection<T>, problem: &Problem<T>) -> Re
         let errors = (0..best.waves.len()).map(|index| Ok(search.solve(&without(index))?.error));
         let errors = errors.collect::<Result<Vec<f64>>>()?;
         let weakest = (0..errors.len()).min_by(|a, b| errors[*a].total_cmp(&errors[*b])).unwrap_or(0);
-        let next = descend(&search, &without(weakest))?;
+        let next = descend(search, &without(weakest))?;
         if wanted.is_none() && cost(&next) >= cost(&best) {
             break;
         }
         best = next;
-    }
-
-    let mut count = SEARCHED;
-    while projection.records.iter().any(|record| record.steps.len() > count) {
-        count *= 4;
-        best = Projection { records: &leading(count), ..*projection }.minimise(&best.waves)?;
     }
     Ok(best)
 }

@@ -101,3 +101,14 @@ fn optimized_keeps_to_its_constraint_and_says_when_it_stops_early() {
     assert!(early.warnings()[0].contains("did not converge in 1 iteration"));
     assert!(error(&early) < error(&data.fit("rank=4")));
 }
+
+#[test]
+fn modes_that_cancel_are_pointed_out() {
+    // Only two large exponentials of nearly one rate can make t exp(−t).
+    let data = Data::new(field(16, 60, |x, k| (x.cos() + 0.1 * k * x.sin()) * (-0.05 * k).exp()));
+    let plain = Data::new(noisy(field(16, 60, |x, k| wave(x, 0.01 * k)), 0.05, 1));
+    for method in ["method=optimized", "method=bagged Trials=4"] {
+        assert!(data.fit(method).warnings().concat().contains("nearly cancel"), "{method}");
+        assert_eq!(plain.fit(method).warnings(), [""; 0]);
+    }
+}

@@ -46,3 +46,28 @@ fn what_needs_even_steps_is_refused() {
     assert!(data.refusal("method=sparse").contains("needs even steps"));
     assert!(data.refusal("delays=2").contains("needs even time steps"));
 }
+
+#[test]
+fn a_pause_leads_to_no_alias() {
+    let three = |x: f64, t: f64| {
+        let wave =
+            |growth: f64, frequency: f64, k: f64| (growth * t).exp() * (TAU * frequency * t - k * x).cos();
+        2.0 + wave(-0.05, 0.7, 2.0) + 0.5 * wave(0.02, 1.9, 3.0) + 0.3 * wave(-0.1, 4.1, 5.0)
+    };
+    let cases: [(usize, &[f64]); 5] = [
+        (100, &[0.0, 20.0]),
+        (100, &[0.0, 8.0]),
+        (40, &[0.0, 30.03]),
+        (40, &[0.0, 11.0, 27.0]),
+        (1, &[0.0, 12.0]),
+    ];
+    for (points, starts) in cases {
+        for seed in 0..4 {
+            let times = starts.iter().flat_map(|start| (0..40).map(move |k| start + 0.1 * f64::from(k)));
+            let mut data = sampled(points, times.collect(), three);
+            data.values = noisy(data.values, 0.05, seed);
+            // The nearest alias is 0.033 away or more.
+            assert_near(&frequencies(&data.fit("")), &[0.7, 1.9, 4.1], 0.012);
+        }
+    }
+}

@@ -58,7 +58,7 @@ impl Study {
                 (fit.amplitudes, fit.modes, fit.stabilize, fit.params.clone());
             Recipe { delays, amplitudes, modes, stabilize, params, ..Recipe::default() }
         } else {
-            Resolved::new(&**subject, index, timeline, fit, progress)?.recipe
+            Resolved::new(&**subject, index, timeline, &settings, progress)?.recipe
         };
         SINDY.admit(snapshots, &recipe)?;
         let (found, trial) = discover(snapshots, &recipe, progress)?;

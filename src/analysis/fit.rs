@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::subject::{Scored, Subject};
 use super::{Errors, Group, SingularValues, Timeline, choose};
+use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::linalg::C64;
-use crate::methods::{METHODS, Method, Recipe};
+use crate::methods::{CONTROL, METHODS, Method, REACH, Recipe};
 use crate::model::{Model, OwnRank};
 use crate::progress::Progress;
-use crate::settings::{self, Rank};
+use crate::settings::{self, Rank, Settings};
 use crate::text::{counted, number, percent};
 
 /// A forecast diverges once it is this many times larger than any fitted frame.
@@ -50,17 +51,18 @@ pub struct Resolved {
     only_noise: bool,
 }
 
-pub fn choose_method(
-    timeline: &Timeline,
-    settings: &settings::Fit,
-) -> Result<(&'static Method, Option<String>)> {
+pub fn choose_method(timeline: &Timeline, settings: &Settings) -> Result<(&'static Method, Option<String>)> {
     let suits = |method: &&'static Method| method.uneven_times || timeline.uneven.is_none();
     let uneven = timeline
         .uneven
         .map(|departure| format!("a time step differs from the mean step by {}", percent(departure)));
-    let named = settings.method.0.as_deref().map(Method::named).transpose()?;
+    let (named, why) = match (&settings.fit.method.0, &settings.read.control) {
+        (Some(name), _) => (Some(Method::named(name)?), None),
+        (None, Some(_)) => (Some(&CONTROL), Some("--control gives inputs that drive the system".into())),
+        (None, None) => (None, uneven.clone()),
+    };
     match named.map_or_else(|| METHODS.iter().copied().find(suits), |method| Some(method).filter(suits)) {
-        Some(method) => Ok((method, uneven.filter(|_| named.is_none()))),
+        Some(method) => Ok((method, why)),
         None => Err(Error::invalid(format!(
             "the times are uneven ({}), and the method {} needs even steps; {}",
             uneven.unwrap_or_default(),
@@ -69,7 +71,7 @@ pub fn choose_method(
                 true => "--frames can choose a stretch without holes".into(),
                 false => format!(
                     "--dt {} treats them as even",
-                    number(timeline.dt / settings.frames.step as f64, 6)
+                    number(timeline.dt / settings.fit.frames.step as f64, 6)
                 ),
             }
         ))),
@@ -81,10 +83,11 @@ impl Resolved {
         subject: &dyn Subject,
         index: usize,
         timeline: &Timeline,
-        settings: &settings::Fit,
+        settings: &Settings,
         progress: &Progress,
     ) -> Result<Self> {
         let (method, why_method) = choose_method(timeline, settings)?;
+        let settings = &settings.fit;
         method.check(&settings.params)?;
         let mut choices: Vec<_> =
             why_method.map(|why| (format!("method {}", method.name), why)).into_iter().collect();
@@ -142,7 +145,7 @@ impl Resolved {
     }
 
     /// Takes in what the method settled by itself.
-    fn learn(&mut self, model: &Model) {
+    fn learn(&mut self, model: &Model, timeline: &Timeline) {
         if let Some(OwnRank { used, why, .. }) = &model.rank {
             self.recipe.rank = *used;
             self.warnings.retain(|warning| !warning.starts_with("rank "));
@@ -157,6 +160,11 @@ impl Resolved {
             }
         }
         self.choices.extend(model.choices.iter().cloned());
+        if let Some(reach) = model.extras.get(REACH).and_then(|reach| reach.as_f64()) {
+            let highest = Clock::new(&timeline.unit, timeline.dt).show_frequency(reach / timeline.dt);
+            let why = "no window is short enough for faster waves; raise --param levels or cycles for those";
+            self.choices.push((format!("frequencies up to {highest}"), why.into()));
+        }
         self.warnings.extend(model.warnings.iter().cloned());
     }
 }
@@ -176,16 +184,16 @@ impl Fit {
         subject: &dyn Subject,
         index: usize,
         timeline: &Timeline,
-        settings: &settings::Fit,
+        settings: &Settings,
         progress: &Progress,
     ) -> Result<Self> {
         let mut resolved = Resolved::new(subject, index, timeline, settings, progress)?;
         progress.begin("Fitting", 0);
         let mut scored = subject.fit(resolved.method, &resolved.recipe, progress)?;
-        resolved.learn(&scored.model);
+        resolved.learn(&scored.model, timeline);
         resolved.only_noise &= scored.errors.relative > 0.9 * scored.errors.mean_baseline;
 
-        let dropped = settings.drop_modes.get(index);
+        let dropped = settings.fit.drop_modes.get(index);
         if let Some(last) = dropped.last() {
             let mut model = scored.model.clone();
             if model.prediction.is_some() {

@@ -143,7 +143,7 @@ impl Study {
             (error, _) => error,
         };
         let timeline = Arc::new(Timeline::new(source.layout(), fit).map_err(in_input)?);
-        let (method, _) = super::fit::choose_method(&timeline, fit)?;
+        let (method, _) = super::fit::choose_method(&timeline, settings)?;
         method.check(&fit.params)?;
         let mut frames = vec![false; source.layout().frames];
         timeline.fitted_frames().into_iter().for_each(|frame| frames[frame] = true);
@@ -191,9 +191,8 @@ impl Study {
     pub fn analyse(&mut self, settings: &Settings, progress: &Progress) -> Result<Analysis> {
         let Subjects { dataset, timeline, all, .. } =
             self.subjects(settings, highest_rank(&settings.fit), progress)?;
-        let fit = |(index, subject): (usize, &dyn Subject)| {
-            Fit::new(subject, index, timeline, &settings.fit, progress)
-        };
+        let fit =
+            |(index, subject): (usize, &dyn Subject)| Fit::new(subject, index, timeline, settings, progress);
         let fits = all.iter().map(Box::as_ref).enumerate().map(fit).collect::<Result<_>>()?;
         Ok(Analysis {
             settings: settings.clone(),
@@ -214,7 +213,7 @@ impl Study {
             self.subjects(settings, highest_rank(&settings.fit), progress)?;
         let sweep = |(index, subject): (usize, &dyn Subject)| {
             let Resolved { method, recipe, singular_values, .. } =
-                Resolved::new(subject, index, timeline, &settings.fit, progress)?;
+                Resolved::new(subject, index, timeline, settings, progress)?;
             let own = method.own_rank || method.stepped.is_some();
             let fitted = own.then(|| subject.fit(method, &recipe, progress)).transpose()?;
             let sizes = match fitted.as_ref().map(|fitted| (&fitted.model.ladder, &fitted.model.rank)) {

@@ -27,7 +27,7 @@ const SEED: Param = Param { name: "seed", default: "0", help: "Seed of the choic
 
 pub const BAGGED: Method = Method {
     name: "bagged",
-    summary: "Optimized DMD of random subsets of the frames, for 95% intervals",
+    summary: "Optimized DMD of random subsets, for 95% intervals",
     params: &[TRIALS, FRACTION, SEED, EIGENVALUES, ITERATIONS],
     automatic_delays: true,
     uneven_times: true,

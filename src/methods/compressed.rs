@@ -30,7 +30,7 @@ use crate::text::{counted, grouped, percent};
 
 pub const COMPRESSED: Method = Method {
     name: "compressed",
-    summary: "Fits a random subset of the points; can rebuild whole modes from those alone",
+    summary: "Fits a random subset of the points",
     params: &[POINTS, LIFT, SEED],
     automatic_delays: true,
     look: Some(look),

@@ -22,7 +22,7 @@ use crate::text::{counted, number};
 
 pub const CONTROL: Method = Method {
     name: "control",
-    summary: "Tells the system's own dynamics from the effect of known inputs",
+    summary: "Tells the system's own dynamics from known inputs",
     refuses: &[(With::NoControl, "it needs the inputs that drive the system")],
     own_rank: true,
     real: fit,

@@ -17,7 +17,7 @@ use crate::model::Model;
 
 pub const FORWARD_BACKWARD: Method = Method {
     name: "forward-backward",
-    summary: "Cancels the damping that noise adds, by also stepping backwards",
+    summary: "Undoes the damping by noise, by also stepping back",
     automatic_delays: true,
     real: fit,
     complex: fit,

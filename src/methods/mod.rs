@@ -26,9 +26,10 @@ use crate::progress::Progress;
 use crate::reduce::Reduced;
 use crate::settings::{Amplitudes, Modes, Params, Rank};
 
+pub use control::CONTROL;
 pub use exact::EXACT;
 pub use look::Look;
-pub use multiresolution::LEVELS_LEFT_OUT;
+pub use multiresolution::{LEVELS_LEFT_OUT, REACH};
 pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels, spread};
 pub use params::Param;
 
@@ -40,7 +41,7 @@ pub const METHODS: &[&Method] = &[
     &optimized::OPTIMIZED,
     &bagged::BAGGED,
     &sparse::SPARSE,
-    &control::CONTROL,
+    &CONTROL,
     &multiresolution::MULTIRESOLUTION,
     &compressed::COMPRESSED,
     &tensor::TENSOR,

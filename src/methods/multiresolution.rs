@@ -21,6 +21,8 @@ use crate::model::{Component, Course, Eigenvalue, Model, Snapshots, Term, Window
 use crate::text::counted;
 
 pub const LEVELS_LEFT_OUT: &str = "without";
+/// The extra that holds the highest frequency of a slow mode.
+pub const REACH: &str = "most_cycles_per_frame";
 
 const LEVELS: Param = Param { name: "levels", default: "auto", help: "How often the record is halved" };
 const CYCLES: Param =
@@ -32,7 +34,7 @@ const NO_FUTURE: &str = "each mode lives in its own window, and no window reache
 
 pub const MULTIRESOLUTION: Method = Method {
     name: "multiresolution",
-    summary: "Slow modes in ever shorter windows, for events that come and go",
+    summary: "Ever shorter windows, for events that come and go",
     params: &[LEVELS, CYCLES, WITHOUT],
     refuses: &[
         (With::Holdout, NO_FUTURE),
@@ -91,6 +93,7 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
         model.choices.push((format!("{} below the whole record", counted(levels, "level")), why));
     }
     model.extras.insert("levels".into(), json!(levels));
+    model.extras.insert(REACH.into(), json!((cycles / (frames >> levels) as f64).min(0.5)));
     Ok(model)
 }
 

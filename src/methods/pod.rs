@@ -16,7 +16,7 @@ const NO_DYNAMICS: &str = "it has no dynamics, and only describes the frames tha
 
 pub const POD: Method = Method {
     name: "pod",
-    summary: "The orthogonal modes that hold the most energy, without dynamics",
+    summary: "The orthogonal modes of most energy; no dynamics",
     refuses: &[
         (With::Holdout, NO_DYNAMICS),
         (With::Forecast, NO_DYNAMICS),

@@ -21,7 +21,7 @@ use crate::text::{grouped, percent};
 
 pub const TENSOR: Method = Method {
     name: "tensor",
-    summary: "Keeps the grid's axes apart, with a rank for each, which cleans noisy modes",
+    summary: "A rank for each axis of the grid, for cleaner modes",
     params: &[RANKS],
     automatic_delays: true,
     look: Some(look),

@@ -11,7 +11,7 @@ use crate::model::Model;
 
 pub const TOTAL_LEAST_SQUARES: Method = Method {
     name: "total-least-squares",
-    summary: "Cancels the damping that noise adds, by allowing noise in both frames of a pair",
+    summary: "Undoes the damping by noise, allowing it in all frames",
     automatic_delays: true,
     real: fit,
     complex: fit,

@@ -135,7 +135,7 @@ fn footer(state: &State, scene: Option<&Scene>, area: Rect, screen: &mut Buffer)
     let room = usize::from(area.width).saturating_sub(always.width() + 2);
     let cancellable =
         scene.is_some() && (!state.is_current() || state.export.is_some() || state.seeking_best);
-    let line = match (&state.activity, &state.notice, scene, state.steering) {
+    let line = match (&state.activity, state.foremost_notice(), scene, state.steering) {
         (Some(progress), ..)
             if !state.is_loading() && (cancellable || progress.status().0.starts_with("Sweep")) =>
         {

@@ -77,6 +77,7 @@ impl State {
             }
             News::Stuck(cause) => {
                 cause.iter().for_each(|cause| log::warn!("waiting: {cause}"));
+                self.notice.take_if(|_| cause.is_some());
                 self.follow.stuck = cause;
             }
         }
@@ -98,6 +99,13 @@ impl State {
     pub fn follow_sign(&self) -> Option<String> {
         let frames = self.analysis.as_ref().filter(|_| self.settings.read.follow)?.layout().frames;
         Some(format!("following {}", counted(frames, "frame")))
+    }
+
+    /// The notice for the footer. A warning about the fit gives way to what is awaited, and an
+    /// answer to a key does not.
+    pub fn foremost_notice(&self) -> Option<&String> {
+        let is_warning = |notice| self.analysis.iter().any(|analysis| analysis.warnings().contains(notice));
+        self.notice.as_ref().filter(|notice| self.awaited().is_none() || !is_warning(*notice))
     }
 
     /// What keeps the fit from the newest frames, without the name of their folder.

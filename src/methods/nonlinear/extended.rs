@@ -35,7 +35,7 @@ const CUTOFF: Param = Param {
 
 pub const EXTENDED: Method = Method {
     name: "extended",
-    summary: "A linear step between nonlinear functions of the state: Koopman eigenvalues and modes",
+    summary: "A linear step between nonlinear functions (Koopman)",
     params: &[DICTIONARY, DEGREE, HARMONICS, CENTERS, WIDTH, KERNEL, TOLERANCE, CUTOFF],
     refuses: &[super::COMPLEX, super::CENTER, super::PROJECTED],
     own_rank: true,

@@ -29,7 +29,7 @@ const CUTOFF: Param = Param {
 
 pub const LANDO: Method = Method {
     name: "lando",
-    summary: "A kernel model that forecasts nonlinearly, with the modes of its linearisation",
+    summary: "A nonlinear kernel model, with its linearised modes",
     params: &[KERNEL, DEGREE, WIDTH, CENTERS, TOLERANCE, CUTOFF, ABOUT, TIME, DERIVATIVE, WINDOW],
     uneven_times: true,
     refuses: NOT_FOR_SIMULATIONS,

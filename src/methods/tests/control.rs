@@ -92,3 +92,14 @@ fn no_step_joins_two_runs() {
         }
     }
 }
+
+#[test]
+fn inputs_that_are_asked_for_choose_the_method() {
+    let (data, _) = driven(&square([0.9, 0.2, 0.0, 0.7]), noisy(DMatrix::zeros(1, 50), 1.0, 1), 50);
+    let analysis = data.fit("control=u");
+    assert_near(&extra(&analysis, "B"), &[0.0, 1.0], 1e-8);
+    assert!(analysis.choices().concat().contains("method control, because --control"));
+    for options in ["", "control=u method=exact"] {
+        assert_eq!(data.fit(options).fits()[0].resolved.method.name, "exact");
+    }
+}

@@ -79,3 +79,10 @@ fn pod_has_the_error_of_the_truncated_svd() {
     let sensor = Data::new(field(1, 60, |_, k| (0.4 * k).sin()));
     assert!(error(&sensor.fit("method=pod rank=2 delays=8")) < 1e-10);
 }
+
+#[test]
+fn automatic_levels_say_how_far_they_reach() {
+    // Two cycles in 16 frames of 0.1 s.
+    let choices = Data::new(burst(16, 1024)).fit("method=multiresolution dt=0.1").choices().concat();
+    assert!(choices.contains("up to 1.25 Hz") && choices.contains("--param levels"), "{choices}");
+}

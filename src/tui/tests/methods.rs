@@ -1,6 +1,10 @@
 //! What the explorer adds for particular methods.
 
+use nalgebra::DMatrix;
+
 use super::Explorer;
+use crate::methods::METHODS;
+use crate::source::Controls;
 use crate::testing::{Data, field, noisy, wave};
 
 fn two_waves() -> Data {
@@ -63,5 +67,30 @@ fn every_method_draws_on_every_tab_at_any_size() {
                 .into_iter()
                 .for_each(|(width, height)| drop(explorer.screen(width, height)));
         }
+    }
+}
+
+#[test]
+fn the_picker_has_room_for_every_summary() {
+    let summaries: Vec<&str> = METHODS.iter().map(|method| method.summary).collect();
+    Explorer::of(&two_waves(), "").press("m").shows(&summaries);
+}
+
+#[test]
+fn a_small_value_has_a_bar_and_zero_has_none() {
+    let (inputs, mut states) = (noisy(DMatrix::zeros(1, 60), 1.0, 1), DMatrix::from_element(3, 60, 1.0));
+    for k in 1..60 {
+        for (i, (a, b)) in [(0.9, 1.0), (0.8, 0.0), (0.5, 300.0)].into_iter().enumerate() {
+            states[(i, k)] = a * states[(i, k - 1)] + b * inputs[k - 1];
+        }
+    }
+    let mut data = Data::new(states);
+    data.layout.controls = Some(Controls { names: vec!["u".into()], values: inputs });
+    let explorer = Explorer::of(&data, "method=control rank=3 tab=4");
+    for width in [60, 61] {
+        let lines = explorer.screen(width, 30).lines();
+        let title = lines.iter().position(|line| line.contains("B · u")).unwrap();
+        let bars = [1, 2].map(|row| lines[title + row].matches('▇').count());
+        assert_eq!(bars, [1, 0], "{}", lines.join("\n"));
     }
 }

@@ -1,5 +1,6 @@
 //! The explorer without a terminal: keys in, jobs run at once, cells out.
 
+mod follow;
 mod keys;
 mod methods;
 mod screens;

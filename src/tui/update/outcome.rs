@@ -67,6 +67,9 @@ impl State {
         if let Some(fit) = self.after_pin.take() {
             (self.pinned, self.settings.fit) = (Some(analysis.clone()), fit);
         }
+        let (before, now) = (earlier.iter().flat_map(|earlier| earlier.warnings()), analysis.warnings());
+        let mended: Vec<String> = before.filter(|warning| !now.contains(warning)).collect();
+        self.notice.take_if(|notice| mended.contains(notice));
         let known =
             earlier.map(|earlier| [earlier.choices(), earlier.warnings()].concat()).unwrap_or_default();
         analysis
@@ -74,7 +77,7 @@ impl State {
             .iter()
             .filter(|choice| !known.contains(choice))
             .for_each(|choice| log::info!("{choice}"));
-        let warnings = analysis.warnings().into_iter().filter(|warning| !known.contains(warning));
+        let warnings = now.into_iter().filter(|warning| !known.contains(warning));
         for warning in warnings {
             log::warn!("{warning}");
             // Doubts have their own place in the status line.

@@ -143,14 +143,18 @@ fn bars(
     };
     for (index, row) in scrolled(scene.column, names.len(), rows.height.into()).zip(rows.rows()) {
         let value = shading.part.of(values[index]);
-        let (from, to) = (cell(value.min(0.0)), cell(value.max(0.0)));
+        let value = if value.abs() < 1e-9 * shading.high { 0.0 } else { value };
+        // What is not zero gets at least one cell, so that its sign shows.
+        let zero = cell(0.0);
+        let from = if value < 0.0 { cell(value).min(zero.saturating_sub(1)) } else { zero };
+        let to = if value > 0.0 { cell(value).max(zero + 1).min(room) } else { zero };
         let name = shorten(&printable(&names[index]), name_width);
         let spans = [
             format!("{}{name} ", " ".repeat(name_width - name.width())).into(),
             "·".repeat(from).fg(MUTED),
             "▇".repeat(to - from).fg(if value < 0.0 { DATA } else { MODEL }),
             "·".repeat(room - to).fg(MUTED),
-            format!(" {}", number(if value.abs() < 1e-9 * shading.high { 0.0 } else { value }, 3)).into(),
+            format!(" {}", number(value, 3)).into(),
         ];
         Line::from(spans.to_vec()).render(row, screen);
     }

@@ -34,9 +34,9 @@ const SEED: Param =
 pub const AUTOENCODER: Method = Method {
     name: "autoencoder",
     summary: if cfg!(feature = "neural") {
-        "Neural networks that find coordinates in which the dynamics are linear"
+        "Neural networks that make the dynamics linear"
     } else {
-        "Neural networks that linearise the dynamics; needs a build with --features neural"
+        "Neural networks; needs a build with --features neural"
     },
     params: &[EIGENVALUES, LATENT, HIDDEN, STEPS, LEARNING_RATE, SEED],
     refuses: NOT_FOR_SIMULATIONS,

@@ -37,7 +37,7 @@ const SOLVER: Param =
 
 pub const SINDY: Method = Method {
     name: "sindy",
-    summary: "Sparse equations, as dmdx sindy finds them, with the modes of their linearisation",
+    summary: "Sparse equations, with their linearised modes",
     params: &[
         DICTIONARY, DEGREE, HARMONICS, CENTERS, WIDTH, TERMS, THRESHOLD, SOLVER, TIME, DERIVATIVE, WINDOW,
         ABOUT,

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::methods::Recipe;
 use crate::progress::Progress;
 
+/// What was chosen, and why.
+type Choice = (String, String);
+
 /// What `fit` gives, or what it gives in discrete time if the time is left open and that predicts
 /// the next frame far better. The choice is then returned too.
 pub fn in_better_time<T>(
@@ -16,7 +19,7 @@ pub fn in_better_time<T>(
     recipe: &Recipe,
     progress: &Progress,
     fit: impl Fn(&Recipe) -> Result<(T, Flow)>,
-) -> Result<(T, Flow, Option<(String, String)>)> {
+) -> Result<(T, Flow, Option<Choice>)> {
     let (found, flow) = fit(recipe)?;
     if TIME.text(recipe) != "auto" || flow.is_discrete() || !states.runs.iter().all(|run| run.steps.is_even())
     {

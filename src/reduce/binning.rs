@@ -16,7 +16,7 @@ const VALUES: usize = 8_000_000;
 /// A picture this small is kept whole, so that zooming into it needs no reading.
 const SMALL: usize = 40_000;
 /// A larger one is averaged to fit in this many rows and columns, which fills a large terminal.
-const SCREEN: (f64, f64) = (128.0, 256.0);
+const SCREEN: (f64, f64) = (100.0, 230.0);
 /// The most cells along a 1-D field.
 const LINE: usize = 512;
 

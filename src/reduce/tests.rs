@@ -114,9 +114,9 @@ fn a_cut_basis_finds_the_leading_directions_and_accounts_for_the_rest() {
 
 #[test]
 fn pictures_are_box_averages_of_the_points_that_are_there() {
-    for grid in [Grid::row_major(&[256, 512]), Grid::column_major(&[256, 512])] {
+    for grid in [Grid::row_major(&[200, 400]), Grid::column_major(&[200, 400])] {
         let point = |y: usize, x: usize| y * grid.axes[0].stride + x * grid.axes[1].stride;
-        let mut data = Data::new(noisy(DMatrix::zeros(256 * 512, 4), 1.0, 6));
+        let mut data = Data::new(noisy(DMatrix::zeros(200 * 400, 4), 1.0, 6));
         data.layout.geometry = Geometry::Grid(grid.clone());
         for (y, x) in [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)] {
             data.values.row_mut(point(y, x)).fill(f64::NAN);
@@ -126,14 +126,14 @@ fn pictures_are_box_averages_of_the_points_that_are_there() {
         let at = |y, x| data.values[(point(y, x), 2)];
 
         let picture = reduced.preview.as_ref().unwrap().pictures(&frame).remove(0);
-        assert_eq!((picture.height, picture.width, picture.values[0].is_nan()), (128, 256, true));
+        assert_eq!((picture.height, picture.width, picture.values[0].is_nan()), (100, 200, true));
         let expected = [
             (at(2, 1) + at(3, 0) + at(3, 1)) / 3.0,
             (at(10, 14) + at(10, 15) + at(11, 14) + at(11, 15)) / 4.0,
         ];
-        assert_near(&[picture.values[256].re, picture.values[5 * 256 + 7].re], &expected, 1e-12);
+        assert_near(&[picture.values[200].re, picture.values[5 * 200 + 7].re], &expected, 1e-12);
         let direct = frame_picture(&data.source(), 0, &picture.region, 2, &progress).unwrap();
-        assert_near(&[direct.values[256].re], &expected[..1], 1e-12);
+        assert_near(&[direct.values[200].re], &expected[..1], 1e-12);
 
         let region = Region { slice: 0, rows: 100..103, columns: 7..12 };
         assert_near(
@@ -143,7 +143,7 @@ fn pictures_are_box_averages_of_the_points_that_are_there() {
         );
         let rms = reduced.difference(&picture.region, 2, &frame.scale(0.0), &progress).unwrap().unwrap();
         assert_near(
-            &[rms.values[256].re],
+            &[rms.values[200].re],
             &[((at(2, 1).powi(2) + at(3, 0).powi(2) + at(3, 1).powi(2)) / 3.0).sqrt()],
             1e-12,
         );

@@ -111,14 +111,15 @@ fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
                 shape_text(&shape)
             )));
         }
-        Attached::Array(_, values) => (bare(values), Vec::new()),
+        Attached::Array(_, values) => (bare(values), None),
         Attached::Text(table) if table.rows() == 1 && table.numbers.width > 1 => {
-            (bare(matrix::values(&table, false)?.0), Vec::new())
+            (bare(matrix::values(&table, false)?.0), None)
         }
-        Attached::Text(table) => (time_column(&table, read)?.timing, table.lines),
+        Attached::Text(table) => (time_column(&table, read)?.timing, Some(table.lines)),
     };
-    let place =
-        |index: usize| lines.get(index).map_or(format!("value {}", index + 1), |line| format!("line {line}"));
+    let place = |index: usize| {
+        lines.as_ref().map_or(format!("value {}", index + 1), |lines| format!("line {}", lines.of(index)))
+    };
     let (given, runs) = (timing.times.unwrap_or_default(), layout.runs());
     if let Some(index) = given.iter().position(|time| !time.is_finite()) {
         return Err(Error::invalid(format!("{}: the time is missing", place(index))));

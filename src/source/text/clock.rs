@@ -173,7 +173,7 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
             let joined = pair.filter(|(dates, _)| midnights(dates));
             let joined: Option<Vec<Stamp>> =
                 joined.map(|(dates, clocks)| dates.iter().zip(clocks).map(|(d, c)| d.at(*c)).collect());
-            from_stamps(joined.as_ref().unwrap_or(own), order, |row| format!("line {}", table.lines[row]))?
+            from_stamps(joined.as_ref().unwrap_or(own), order, |row| format!("line {}", table.lines.of(row)))?
         }
         Content::Text => {
             let labels = &table.labels[column.slot];

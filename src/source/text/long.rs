@@ -132,9 +132,9 @@ fn merge_spellings(labels: &Labels, frames: &[usize]) -> (Vec<String>, Vec<usize
             })
         };
         // A row of totals leaves a last label that no row has.
-        let used = labels.codes.iter().max().map_or(0, |last| last + 1);
+        let used = labels.codes.iter().max().map_or(0, |last| *last as usize + 1);
         let points: Vec<usize> = labels.distinct[..used].iter().map(number).collect();
-        (names, Vec::from_iter(labels.codes.iter().map(|code| points[*code])))
+        (names, Vec::from_iter(labels.codes.iter().map(|code| points[*code as usize])))
     };
     let (names, points) = numbered(|label| label.trim_end_matches('.').to_lowercase());
     let mut seen = HashSet::new();
@@ -170,9 +170,8 @@ pub fn open(table: &Table, clock: Clock, key: &Key, path: &Path, read: &Read) ->
     let places: Vec<usize> =
         frames.into_iter().zip(&points).map(|(frame, point)| frame * count + point).collect();
     if let Some((first, second)) = places::repeated(&places, cells) {
-        return Err(
-            table.fault(second, format!("the time and location repeat those of line {}", table.lines[first]))
-        );
+        return Err(table
+            .fault(second, format!("the time and location repeat those of line {}", table.lines.of(first))));
     }
 
     let controls = inputs::control_columns(table, read)?;

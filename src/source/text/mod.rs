@@ -15,6 +15,7 @@ mod growing;
 mod head;
 mod header;
 mod inputs;
+mod lines;
 mod long;
 mod matrix;
 mod names;

@@ -67,7 +67,7 @@ pub fn by_rows(
         Layout::new(FORMAT, vec![Variable { unit, ..Variable::real("data") }], geometry, table.rows());
     layout.choices = choices;
     let reversed =
-        set_times(&mut layout, clock.timing, path, read, |row| format!("line {}", table.lines[row]));
+        set_times(&mut layout, clock.timing, path, read, |row| format!("line {}", table.lines.of(row)));
     layout.controls = inputs::controls(&table, &controls, reversed)?;
     let slots = columns.iter().map(|column| table.columns[*column].slot).collect();
     Ok(Arc::new(Selection { layout, numbers: table.numbers, slots, frames: Frames::Rows, reversed }))
@@ -105,7 +105,11 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
     }
     let geometry = match table.labels.first() {
         Some(labels) if read.shape.is_none() => Geometry::Channels(
-            labels.codes.iter().map(|code| crate::text::printable(&labels.distinct[*code])).collect(),
+            labels
+                .codes
+                .iter()
+                .map(|code| crate::text::printable(&labels.distinct[*code as usize]))
+                .collect(),
         ),
         _ => field(table.rows(), positions, read)?,
     };

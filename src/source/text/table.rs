@@ -11,6 +11,7 @@ use super::cells::shown;
 use super::date::Stamp;
 use super::dialect::Content;
 use super::head::{Column, Head};
+use super::lines::Lines;
 use super::names::{self, Role};
 use super::numbers::{Frames, Numbers};
 use super::rows::{self, Fault, Rows};
@@ -29,8 +30,7 @@ pub struct Table {
     pub stamps: Vec<Vec<Stamp>>,
     /// One for each column of text.
     pub labels: Vec<Labels>,
-    /// The line of each row, from 1.
-    pub lines: Vec<usize>,
+    pub lines: Lines,
     pub choices: Vec<String>,
 }
 
@@ -40,7 +40,7 @@ pub struct Labels {
     /// In order of first appearance.
     pub distinct: Vec<String>,
     /// For each row, its place in `distinct`.
-    pub codes: Vec<usize>,
+    pub codes: Vec<u32>,
 }
 
 impl Table {
@@ -80,7 +80,7 @@ impl Table {
             numbers: Numbers { width: count(Content::Number), blocks: Vec::new() },
             stamps: vec![Vec::new(); count(Content::Date)],
             labels: vec![Labels::default(); count(Content::Text)],
-            lines: Vec::new(),
+            lines: Lines::default(),
             columns: head.columns,
             preamble: head.preamble,
             choices: head.choices,
@@ -95,25 +95,29 @@ impl Table {
             }
             footer = footer.or(rows.footer.map(placed));
             table.numbers.blocks.push((bytes, table.rows()..table.rows() + rows.lines.len()));
-            table.lines.extend(rows.lines.iter().map(|line| first_line + line));
+            rows.lines.iter().for_each(|line| table.lines.push(first_line + line));
             for (stamp, slot) in rows.stamps.iter().zip((0..table.stamps.len()).cycle()) {
                 table.stamps[slot].push(*stamp);
             }
             for (label, slot) in rows.labels.split_terminator('\n').zip((0..codes.len()).cycle()) {
                 let Labels { distinct, codes: column } = &mut table.labels[slot];
                 // Labels mostly repeat or cycle, which spares the look-up.
-                let last = column.last().copied().unwrap_or_default();
+                let last = column.last().map_or(0, |code| *code as usize);
                 let near =
                     (last..last + 2).find(|code| distinct.get(*code).is_some_and(|known| known == label));
-                column.push(near.or_else(|| codes[slot].get(label).copied()).unwrap_or_else(|| {
+                let code = near.or_else(|| codes[slot].get(label).copied()).unwrap_or_else(|| {
                     codes[slot].insert(label.into(), distinct.len());
                     distinct.push(label.into());
                     distinct.len() - 1
-                }));
+                });
+                column.push(
+                    u32::try_from(code)
+                        .map_err(|_| Error::invalid("a column has too many different texts"))?,
+                );
             }
             first_line += rows.line_count;
         }
-        if table.lines.is_empty() {
+        if table.rows() == 0 {
             let cause = footer.map(|fault| format!("line {}{}", fault.line, fault.cause));
             return Err(Error::invalid(cause.unwrap_or("the file holds no rows of numbers".into())));
         }
@@ -131,7 +135,9 @@ impl Table {
     fn ends_in_named_totals(&self) -> bool {
         let is_total = |labels: &Labels| {
             let [before @ .., last] = &labels.codes[..] else { return false };
-            names::is_summary(&labels.distinct[*last]) && !before.is_empty() && !before.contains(last)
+            names::is_summary(&labels.distinct[*last as usize])
+                && !before.is_empty()
+                && !before.contains(last)
         };
         self.labels.iter().any(is_total)
     }
@@ -164,14 +170,14 @@ impl Table {
     }
 
     pub fn rows(&self) -> usize {
-        self.lines.len()
+        self.lines.rows
     }
 
     /// The values of a column of numbers. For a column of text, a number for each different cell.
     pub fn values(&self, column: usize) -> Result<Vec<f64>> {
         let Column { content, slot, .. } = self.columns[column];
         match content {
-            Content::Text => Ok(self.labels[slot].codes.iter().map(|code| *code as f64).collect()),
+            Content::Text => Ok(self.labels[slot].codes.iter().map(|code| f64::from(*code)).collect()),
             Content::Date => Err(Error::invalid(format!("{} holds dates, not numbers", self.title(column)))),
             _ => self.numbers.column(slot, self.rows()),
         }
@@ -219,7 +225,7 @@ impl Table {
     }
 
     pub fn fault(&self, row: usize, cause: impl std::fmt::Display) -> Error {
-        Error::invalid(format!("line {}: {cause}", self.lines[row]))
+        Error::invalid(format!("line {}: {cause}", self.lines.of(row)))
     }
 
     /// The columns that pass a test.
@@ -305,9 +311,10 @@ impl Table {
                 start.starts_with(char::is_numeric) && Content::of(cell) == Content::Text
             };
             if 2 * labels.distinct.iter().filter(|cell| numeric(cell)).count() >= labels.distinct.len()
-                && let Some(row) = labels.codes.iter().position(|code| numeric(&labels.distinct[*code]))
+                && let Some(row) =
+                    labels.codes.iter().position(|code| numeric(&labels.distinct[*code as usize]))
             {
-                let (cell, title) = (shown(&labels.distinct[labels.codes[row]]), self.title(column));
+                let (cell, title) = (shown(&labels.distinct[labels.codes[row] as usize]), self.title(column));
                 return Err(
                     self.fault(row, format!("{cell} in {title} is not a number; --var picks other columns"))
                 );

@@ -53,7 +53,9 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
     }
 
     // Each fact narrows the possible axes, unless it would leave none.
-    let long: Vec<usize> = (0..=last).filter(|axis| shape[*axis] > 1).collect();
+    // An axis of length 1 is not time, unless it may yet grow.
+    let growing = scope.request.follow.is_some();
+    let long: Vec<usize> = (0..=last).filter(|axis| shape[*axis] > 1 || growing).collect();
     let (Some(&front), Some(&back)) = (long.first(), long.last()) else { return (None, None) };
     let mut possible = long.clone();
     let mut narrow = |keep: &dyn Fn(usize) -> bool| {

@@ -141,18 +141,14 @@ fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
     let mut tops: Vec<u16> = tiling.cells.iter().map(|cell| cell.y).collect();
     tops.dedup();
     let spare = if tiling.rest.height < 5 { tiling.rest.height } else { 0 };
-    let cells = tiling.cells.iter().map(|cell| Rect {
+    let mut cells = tiling.cells.iter().map(|cell| Rect {
         y: cell.y + spare * tops.partition_point(|top| *top <= cell.y) as u16 / (tops.len() as u16 + 1),
         ..*cell
     });
-    for ((title, picture), cell) in shown.into_iter().zip(cells) {
+    for ((title, picture), cell) in shown.into_iter().zip(cells.clone()) {
         field::draw(scene, title, &picture, Part::Real, false, cell, screen);
     }
-    let room = if spare == 0 && !tiling.rest.is_empty() {
-        Some(tiling.rest)
-    } else {
-        tiling.cells.get(page).copied()
-    };
+    let room = if spare == 0 && !tiling.rest.is_empty() { Some(tiling.rest) } else { cells.nth(page) };
     history::course(scene, selected, room.unwrap_or_default(), screen);
 }
 

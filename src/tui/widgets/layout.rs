@@ -46,7 +46,12 @@ pub fn beside(area: Rect, aspect: f64, frame: (u16, u16), spare: (u16, u16)) -> 
         inner(area.width, area.height.saturating_sub(spare.1)),
         inner(area.width.saturating_sub(spare.0 + 2), area.height),
     );
-    if above.0 > aside.0 { top(area, above.1 + frame.1) } else { left(area, aside.0 + frame.0) }
+    // A picture at the side that is hardly larger would leave the rows under it empty.
+    if 10 * u32::from(above.0) > 9 * u32::from(aside.0) {
+        top(area, above.1 + frame.1)
+    } else {
+        left(area, aside.0 + frame.0)
+    }
 }
 
 /// Equal cells for pictures, row by row, and the area that is left below them.

@@ -1,7 +1,9 @@
 //! Simulated data and shorthands, for the tests of every layer.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use nalgebra::DMatrix;
 use rand::{RngExt, SeedableRng};
@@ -124,4 +126,24 @@ pub fn settings(options: &str) -> Settings {
     }
     settings.set("param", &params.join(" ")).unwrap();
     settings
+}
+
+/// A source that counts the values read from it.
+pub struct Counted(pub Arc<dyn Source>, pub AtomicUsize);
+
+impl Source for Counted {
+    fn layout(&self) -> &Layout {
+        self.0.layout()
+    }
+
+    fn read(
+        &self,
+        variable: usize,
+        points: Range<usize>,
+        frames: Range<usize>,
+        out: &mut [f64],
+    ) -> Result<()> {
+        self.1.fetch_add(out.len(), Relaxed);
+        self.0.read(variable, points, frames, out)
+    }
 }

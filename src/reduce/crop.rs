@@ -25,7 +25,7 @@ pub fn crop(whole: Arc<dyn Source>, crop: Option<&Crop>) -> Result<Arc<dyn Sourc
     let Geometry::Grid(grid) = &whole.layout().geometry else {
         return Err(refuse("only data on a grid can be cropped".into()));
     };
-    let shape = crate::settings::Shape(whole.layout().geometry.shape()).show();
+    let shape = crate::source::shape_text(&whole.layout().geometry.shape());
     if crop.0.len() != grid.axes.len() {
         return Err(refuse(format!(
             "a frame is {shape}, so give one range for each of its {} axes",

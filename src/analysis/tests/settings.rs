@@ -1,7 +1,6 @@
 //! What each setting does to an analysis.
 
 use std::f64::consts::TAU;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -9,9 +8,9 @@ use nalgebra::DMatrix;
 
 use crate::analysis::Study;
 use crate::colormap::hsv_to_rgb;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::progress::Progress;
-use crate::source::{Geometry, Grid, InMemory, Layout, Source, Variable};
+use crate::source::{Geometry, Grid, InMemory, Layout, Variable};
 use crate::testing::*;
 
 fn two_waves(points: usize, frames: usize) -> DMatrix<f64> {
@@ -162,25 +161,6 @@ fn a_hue_that_turns_through_red_is_one_mode() {
         &[1.0, 0.4 / TAU, 0.0],
         1e-10,
     );
-}
-
-struct Counted(Arc<dyn Source>, AtomicUsize);
-
-impl Source for Counted {
-    fn layout(&self) -> &Layout {
-        self.0.layout()
-    }
-
-    fn read(
-        &self,
-        variable: usize,
-        points: Range<usize>,
-        frames: Range<usize>,
-        out: &mut [f64],
-    ) -> Result<()> {
-        self.1.fetch_add(out.len(), Relaxed);
-        self.0.read(variable, points, frames, out)
-    }
 }
 
 #[test]

@@ -3,7 +3,6 @@
 mod compressed;
 mod tensor;
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -12,32 +11,12 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::analysis::{Analysis, Study};
-use crate::error::Result;
 use crate::linalg::{C64, CMatrix, CVector};
 use crate::progress::Progress;
 use crate::reduce::{Canvas, Region};
 use crate::settings::Settings;
-use crate::source::{Geometry, Grid, InMemory, Layout, Source, Variable};
-
-/// Frames in memory that count the values read from them.
-struct Counted(InMemory, AtomicUsize);
-
-impl Source for Counted {
-    fn layout(&self) -> &Layout {
-        &self.0.layout
-    }
-
-    fn read(
-        &self,
-        variable: usize,
-        points: Range<usize>,
-        frames: Range<usize>,
-        out: &mut [f64],
-    ) -> Result<()> {
-        self.1.fetch_add(out.len(), Relaxed);
-        self.0.read(variable, points, frames, out)
-    }
-}
+use crate::source::{Geometry, Grid, InMemory, Layout, Variable};
+use crate::testing::Counted;
 
 struct Bench {
     source: Arc<Counted>,
@@ -51,7 +30,7 @@ impl Bench {
     }
 
     fn of(frames: InMemory) -> Self {
-        let source = Arc::new(Counted(frames, AtomicUsize::new(0)));
+        let source = Arc::new(Counted(Arc::new(frames), AtomicUsize::new(0)));
         let mut study = Study::of(source.clone(), &Default::default());
         study.preview = true;
         Self { study, source }

@@ -21,6 +21,7 @@ mod render;
 mod report;
 mod settings;
 mod source;
+mod spread;
 #[cfg(test)]
 mod testing;
 mod text;

@@ -14,9 +14,11 @@ use crate::text::percent;
 const LARGEST_EXACT_RANK: usize = 150;
 /// A singular value this many times the next may end the signal, if the error then falls as much.
 const CLIFF: f64 = 5.0;
-/// Past four delays, a record of more frames than this is stacked to at most `LARGEST_WIDE_STACK` rows.
+/// Past four delays, a record of more frames than this is stacked to at most `USUAL_STACK` rows.
 const LONG_RECORD: usize = 1200;
-const LARGEST_WIDE_STACK: usize = 512;
+const USUAL_STACK: usize = 512;
+/// A few tones in noise may go on to this many rows, and this many frames times rows squared.
+const TALLEST_STACK: (usize, f64) = (2048, 2e11);
 /// The most frames, and the highest rank, for which every rank is tried when the rules fail.
 const SEARCH: (usize, usize) = (400, 24);
 
@@ -171,12 +173,13 @@ fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
         return Ok(Choice { why_delays: "one step explains the data without them".into(), ..plain.choice });
     }
     let (directions, frames) = subject.shape();
-    let allowed = |d: &usize| {
-        *d <= frames / 3
-            && (*d <= 4
-                || frames <= LONG_RECORD
-                || directions >= frames / 2
-                || directions * d <= LARGEST_WIDE_STACK)
+    let is_usual = |delays: usize| {
+        delays <= 4 || frames <= LONG_RECORD || directions >= frames / 2 || directions * delays <= USUAL_STACK
+    };
+    let allowed = |delays: &usize| {
+        let rows = directions * delays;
+        let affordable = rows <= TALLEST_STACK.0 && frames as f64 * (rows as f64).powi(2) <= TALLEST_STACK.1;
+        *delays <= frames / 3 && (is_usual(*delays) || affordable)
     };
     let mut candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
     // In a short record, the last power of two may fall well short of a period.
@@ -184,8 +187,15 @@ fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
     candidates.extend(Some(longest).filter(|d| allowed(d) && 4 * d > 5 * candidates.last().unwrap_or(&1)));
 
     let (mut best, mut only_noise) = (plain.clone(), plain.choice.only_noise);
+    let (mut last_rank, mut few_tones) = (plain.choice.rank, false);
     for &delays in &candidates {
+        if !is_usual(delays) && !few_tones {
+            break;
+        }
         let stacked = trial(subject, delays, progress)?;
+        // The rank has stopped rising and its shapes hold the data, so only the rates are off.
+        few_tones = stacked.choice.rank <= last_rank + 1 && stacked.p < stacked.e.min(best.e) / 4.0;
+        last_rank = stacked.choice.rank;
         only_noise = stacked.choice.only_noise;
         let convincing = stacked.is_exact() || stacked.g() < stacked.p.min(stacked.f) / 4.0;
         // A fit that explains nothing also misses nothing, and more delays may yet find a signal.

@@ -4,11 +4,10 @@ use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors::Thin};
-use faer::linalg::{cholesky::llt, triangular_solve};
-use faer::{Auto, Conj, Par};
+use faer::{Auto, Par};
 use nalgebra::DMatrix;
 
-use super::{C64, CMatrix, Scalar, View, mul, parallelism, scale_columns, writable};
+use super::{C64, CMatrix, Cholesky, Scalar, View, gram, iteration_threads, mul, scale_columns, writable};
 use crate::error::{Error, Result};
 
 /// A = U diag(σ) V*, thin, with σ falling.
@@ -34,11 +33,6 @@ fn balanced<T: Scalar>(a: View<T>) -> Result<(DMatrix<T>, f64)> {
     let scale = largest.log2().floor().exp2();
     parts.iter_mut().for_each(|x| *x /= scale);
     Ok((a, scale))
-}
-
-/// Work that is mostly matrix–vector products gains from threads only at a larger size.
-fn iteration_threads(rows: usize, columns: usize) -> Par {
-    parallelism(rows * columns * rows.min(columns) / 4)
 }
 
 /// Whether A V = U diag(values), with U and V orthonormal, judged on one fixed combination of the
@@ -83,6 +77,23 @@ pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
         return Err(diverged("singular value decomposition"));
     }
     Ok(Svd { u, sigma: sigma.iter().map(|s| s.real() * scale).collect(), v })
+}
+
+/// The SVD of frames. Noise keeps their singular values close enough for a Gram matrix, whose
+/// eigenvectors come three times sooner. The least σ may then be off by 1e-6 of itself, and so may
+/// the orthogonality of its vector on the longer side.
+pub fn data_svd<T: Scalar>(a: &DMatrix<T>) -> Result<Svd<T>> {
+    const WORTH_IT: usize = 64;
+    let is_wide = a.nrows() <= a.ncols();
+    let tall = if is_wide { View::of(a).adjoint() } else { View::of(a) };
+    let products = (tall.ncols() >= WORTH_IT).then(|| gram(tall));
+    let Some(products) = products.filter(|products| Cholesky::of_gram(products.clone()).is_some()) else {
+        return svd(a);
+    };
+    let (squares, short) = hermitian_eigen(&products)?;
+    let sigma: Vec<f64> = squares.iter().map(|square| square.sqrt()).collect();
+    let long = scale_columns(mul(tall, &short), |j| T::from_real(1.0 / sigma[j]));
+    Ok(if is_wide { Svd { u: short, sigma, v: long } } else { Svd { u: long, sigma, v: short } })
 }
 
 /// The X of least norm that minimises ‖A X − B‖, ignoring singular values below `cutoff` σ₁.
@@ -200,44 +211,4 @@ fn real_eigen(a: &DMatrix<f64>) -> Result<(Vec<C64>, CMatrix), evd::EvdError> {
         }
     }
     Ok((values, vectors))
-}
-
-/// A = L L* for a Hermitian positive definite A.
-pub struct Cholesky<T>(DMatrix<T>);
-
-impl<T: Scalar> Cholesky<T> {
-    /// Reads the lower triangle. Gives `None` if A is not positive definite to working precision.
-    pub fn new(mut a: DMatrix<T>) -> Option<Self> {
-        let (n, threads) = (a.nrows(), iteration_threads(a.nrows(), a.nrows()));
-        let mut scratch =
-            MemBuffer::new(llt::factor::cholesky_in_place_scratch::<T>(n, threads, Default::default()));
-        let stack = MemStack::new(&mut scratch);
-        llt::factor::cholesky_in_place(
-            writable(&mut a),
-            Default::default(),
-            threads,
-            stack,
-            Default::default(),
-        )
-        .ok()?;
-        Some(Self(a))
-    }
-
-    /// The smallest Lᵢᵢ², which bounds the smallest eigenvalue from above.
-    pub fn smallest_pivot(&self) -> f64 {
-        (0..self.0.nrows()).map(|i| self.0[(i, i)].modulus_squared()).fold(f64::INFINITY, f64::min)
-    }
-
-    /// A⁻¹ B.
-    pub fn solve(&self, mut b: DMatrix<T>) -> DMatrix<T> {
-        let l = View::of(&self.0).values;
-        triangular_solve::solve_lower_triangular_in_place_with_conj(l, Conj::No, writable(&mut b), Par::Seq);
-        triangular_solve::solve_upper_triangular_in_place_with_conj(
-            l.transpose(),
-            Conj::Yes,
-            writable(&mut b),
-            Par::Seq,
-        );
-        b
-    }
 }

@@ -2,15 +2,17 @@
 //!
 //! No other module names faer. Everything here works alike on real and complex matrices.
 
+mod cholesky;
 mod factor;
 mod product;
 mod tall;
 
 use nalgebra::{DMatrix, DVector};
 
-pub use factor::{Cholesky, Svd, eigen, hermitian_eigen, least_squares, svd};
+pub use cholesky::Cholesky;
+pub use factor::{Svd, data_svd, eigen, hermitian_eigen, least_squares, svd};
 pub use product::{View, add_product, gram, mul, mul_mixed, mul_parts};
-pub use tall::{Route, Spectrum, Summary};
+pub use tall::{Route, Spectrum, Summary, Triangle};
 
 /// A double-precision complex number.
 pub type C64 = num_complex::Complex64;
@@ -79,16 +81,25 @@ pub fn scale_columns<T: Scalar>(mut matrix: DMatrix<T>, factor: impl Fn(usize) -
 /// The real part of each column, followed by its imaginary part if that is wanted.
 pub fn split_parts(matrix: &CMatrix, imaginary: bool) -> DMatrix<f64> {
     let parts = 1 + usize::from(imaginary);
-    DMatrix::from_fn(matrix.nrows(), parts * matrix.ncols(), |i, j| {
-        let value = matrix[(i, j / parts)];
-        if j % parts == 0 { value.re } else { value.im }
-    })
+    let mut values = Vec::with_capacity(parts * matrix.len());
+    for j in 0..matrix.ncols() {
+        values.extend(column(matrix, j).iter().map(|value| value.re));
+        if imaginary {
+            values.extend(column(matrix, j).iter().map(|value| value.im));
+        }
+    }
+    DMatrix::from_vec(matrix.nrows(), parts * matrix.ncols(), values)
 }
 
 /// Threads pay only for large work, and not inside work that is already parallel.
 fn parallelism(operations: usize) -> faer::Par {
     let worth_it = operations > 50_000_000 && rayon::current_thread_index().is_none();
     if worth_it && rayon::current_num_threads() > 1 { faer::Par::rayon(0) } else { faer::Par::Seq }
+}
+
+/// Work that is mostly matrix–vector products gains from threads only at a larger size.
+fn iteration_threads(rows: usize, columns: usize) -> faer::Par {
+    parallelism(rows * columns * rows.min(columns) / 4)
 }
 
 fn writable<T>(matrix: &mut DMatrix<T>) -> faer::MatMut<'_, T> {

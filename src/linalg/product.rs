@@ -7,7 +7,7 @@ use faer::linalg::matmul::{matmul_with_conj, triangular};
 use faer::{Accum, Conj, MatRef};
 use nalgebra::{DMatrix, DVector};
 
-use super::{C64, CMatrix, Scalar, parallelism, writable};
+use super::{C64, CMatrix, Scalar, parallelism, split_parts, writable};
 
 /// Part of a matrix, perhaps transposed or conjugated, without a copy.
 #[derive(Clone, Copy)]
@@ -36,6 +36,12 @@ impl<'a, T> View<'a, T> {
     /// A matrix stored column after column.
     pub fn from_slice(values: &'a [T], rows: usize, columns: usize) -> Self {
         Self { values: MatRef::from_column_major_slice(values, rows, columns), conjugate: Conj::No }
+    }
+
+    /// Columns that start `stride` apart, and so overlap if they are longer than that.
+    pub fn strided(values: &'a [T], rows: usize, columns: usize, stride: usize) -> Self {
+        let values = MatRef::from_column_major_slice_with_stride(values, rows, columns, stride);
+        Self { values, conjugate: Conj::No }
     }
 
     pub fn nrows(&self) -> usize {
@@ -106,7 +112,7 @@ pub fn mul_mixed<'a, T: Scalar>(a: impl Into<View<'a, T>>, b: &CMatrix) -> CMatr
     if T::COMPLEX {
         return product(a, View::of(&b.map(T::from_c64))).map(T::to_c64);
     }
-    let parts = product(a, View::of(&super::split_parts(b, true).map(T::from_real)));
+    let parts = product(a, real_view(&split_parts(b, true)));
     CMatrix::from_fn(a.nrows(), b.ncols(), |i, j| {
         C64::new(parts[(i, 2 * j)].real(), parts[(i, 2 * j + 1)].real())
     })
@@ -117,11 +123,12 @@ pub fn mul_parts<T: Scalar>(a: &CMatrix, b: &CMatrix) -> DMatrix<T> {
     if T::COMPLEX {
         return product(View::of(a), View::of(b).transpose()).map(T::from_c64);
     }
-    let split = |m: &CMatrix, sign: f64| {
-        let parts = m.iter().map(|z| z.re).chain(m.iter().map(|z| sign * z.im));
-        DMatrix::from_vec(m.nrows(), 2 * m.ncols(), parts.map(T::from_real).collect())
-    };
-    product(View::of(&split(a, -1.0)), View::of(&split(b, 1.0)).transpose())
+    product(real_view(&split_parts(&a.conjugate(), true)), real_view(&split_parts(b, true)).transpose())
+}
+
+/// A real matrix under the name `T`, where that is f64.
+fn real_view<T: Scalar>(matrix: &DMatrix<f64>) -> View<'_, T> {
+    View::from_slice(bytemuck::cast_slice(matrix.as_slice()), matrix.nrows(), matrix.ncols())
 }
 
 /// A* A.

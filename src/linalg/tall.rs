@@ -1,4 +1,4 @@
-//! The singular values and right singular vectors of a tall matrix that arrives in row blocks.
+//! The triangular factor and the spectrum of a tall matrix that arrives in row blocks.
 
 use faer::linalg::householder::make_householder_in_place;
 use faer::linalg::matmul::matmul_with_conj;
@@ -7,11 +7,9 @@ use faer::{Accum, Conj, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 
 use super::product::add_lower_gram;
-use super::{Scalar, View, hermitian_eigen, svd, writable};
+use super::{Cholesky, Scalar, View, svd, writable};
 use crate::error::Result;
 
-/// A Gram matrix gives σ a relative error of about ε (σ₁/σ)², which is 1e-6 at this σ/σ₁.
-const GRAM_LIMIT: f64 = 1e-5;
 /// Columns whose reflections are applied together, as matrix products.
 const PANEL: usize = 16;
 
@@ -36,28 +34,56 @@ pub struct Spectrum<T> {
     pub v: DMatrix<T>,
 }
 
-impl<T: Scalar> Spectrum<T> {
-    /// From the lower triangle of A* A; `None` if that has lost the small singular values.
-    pub fn from_gram(gram: &DMatrix<T>) -> Result<Option<Self>> {
-        let (squares, v) = hermitian_eigen(gram)?;
-        let safe = squares.last().is_some_and(|last| *last > squares[0] * GRAM_LIMIT * GRAM_LIMIT);
-        Ok(safe.then(|| Self { sigma: squares.iter().map(|square| square.sqrt()).collect(), v }))
-    }
+/// The R of A = Q R, by the route that it took.
+pub enum Triangle<T> {
+    /// Far from singular, or the route would have been unsafe.
+    Gram(Cholesky<T>),
+    Qr(DMatrix<T>),
+}
 
+impl<T: Scalar> Triangle<T> {
     /// Summarises by Gram matrix where that proves safe, and by QR otherwise.
     pub fn either_way(first: Route, mut summarise: impl FnMut(Route) -> Result<Summary<T>>) -> Result<Self> {
-        let mut route = first;
-        loop {
-            let summary = summarise(route)?;
-            if route == Route::Qr {
-                let factors = svd(&summary.matrix)?;
-                return Ok(Self { sigma: factors.sigma, v: factors.v });
+        if first == Route::Gram
+            && let Some(factor) = Cholesky::of_gram(summarise(Route::Gram)?.matrix)
+        {
+            return Ok(Self::Gram(factor));
+        }
+        Ok(Self::Qr(summarise(Route::Qr)?.matrix))
+    }
+
+    /// R*.
+    pub fn into_lower(self) -> DMatrix<T> {
+        match self {
+            Self::Gram(factor) => factor.into_lower(),
+            Self::Qr(r) => r.adjoint(),
+        }
+    }
+
+    /// The coordinates Y and the lift L of A = Q Y and Q = A L, for an orthonormal Q without the
+    /// directions that are only the rounding of the arithmetic.
+    pub fn basis(self) -> Result<[DMatrix<T>; 2]> {
+        match self {
+            Self::Gram(factor) => {
+                let lift = factor.solve_upper(DMatrix::identity(factor.order(), factor.order()));
+                Ok([factor.into_lower().adjoint(), lift])
             }
-            match Self::from_gram(&summary.matrix)? {
-                Some(spectrum) => return Ok(spectrum),
-                None => route = Route::Qr,
+            Self::Qr(r) => {
+                let spectrum = Spectrum::of(&r)?.trimmed();
+                Ok([spectrum.coordinates(), spectrum.lift()])
             }
         }
+    }
+}
+
+impl<T: Scalar> Spectrum<T> {
+    /// From A, or from its R.
+    pub fn of(matrix: &DMatrix<T>) -> Result<Self> {
+        svd(matrix).map(|factors| Self { sigma: factors.sigma, v: factors.v })
+    }
+
+    pub fn either_way(route: Route, mut summarise: impl FnMut(Route) -> Result<Summary<T>>) -> Result<Self> {
+        Self::of(&summarise(route)?.matrix)
     }
 
     /// Drops the directions that are only the rounding of the arithmetic.
@@ -114,13 +140,14 @@ impl<T: Scalar> Summary<T> {
         self.matrix
     }
 
+    /// Takes the lower triangle of A* A, however it was found.
+    pub fn from_gram(matrix: DMatrix<T>) -> Self {
+        Self { route: Route::Gram, matrix }
+    }
+
     /// The route that these rows suggest for a matrix that they were drawn from.
-    pub fn suggested_route(&self) -> Route {
-        let largest = self.matrix.diagonal().iter().map(|x| x.real()).fold(0.0, f64::max);
-        let factor = super::Cholesky::new(self.matrix.clone());
-        // Pivots overestimate the smallest eigenvalue, and the diagonal underestimates the largest.
-        let floor = largest * GRAM_LIMIT * GRAM_LIMIT * self.matrix.ncols() as f64;
-        if factor.is_some_and(|factor| factor.smallest_pivot() > floor) { Route::Gram } else { Route::Qr }
+    pub fn suggested_route(self) -> Route {
+        if Cholesky::of_gram(self.matrix).is_some() { Route::Gram } else { Route::Qr }
     }
 }
 

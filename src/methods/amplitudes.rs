@@ -12,7 +12,8 @@ use nalgebra::{DMatrix, DVector};
 use super::Problem;
 use crate::error::{Error, Result};
 use crate::linalg::{
-    C64, CMatrix, CVector, Cholesky, Scalar, energy, gram, least_squares, mul_mixed, mul_parts, scale_columns,
+    C64, CMatrix, CVector, Cholesky, Scalar, View, energy, gram, least_squares, mul_mixed, mul_parts,
+    scale_columns,
 };
 use crate::model::{Component, Course, Eigenvalue, Model, Run, Snapshots, Term, fold_frames};
 use crate::progress::Progress;
@@ -163,12 +164,11 @@ impl<'a, T: Scalar> System<'a, T> {
         progress: &'a Progress,
     ) -> Result<Self> {
         let Run { columns, steps, .. } = &snapshots.runs[run];
-        let mut course = vec![C64::ZERO; columns.len()];
         for component in components.iter_mut().filter(|_| snapshots.center) {
             progress.check()?;
-            component.evaluate(run, steps, 0.., &mut course);
+            let sum: C64 = component.total(run, steps, 0..columns.len(), |course| course.iter().sum());
             if let Some(term) = component.term_mut(run) {
-                term.level = course.iter().sum::<C64>() / columns.len() as f64;
+                term.level = sum / columns.len() as f64;
             }
         }
         let shapes =
@@ -200,7 +200,7 @@ impl<'a, T: Scalar> System<'a, T> {
 
     /// diag(Φ* Z C*).
     fn correlate(&self, z: &DMatrix<T>, courses: &CMatrix) -> CVector {
-        let weighted = mul_mixed(z, &courses.conjugate());
+        let weighted = mul_mixed(View::of(z).adjoint().transpose(), courses).conjugate();
         CVector::from_fn(courses.ncols(), |j, _| self.shapes.column(j).dotc(&weighted.column(j)))
     }
 

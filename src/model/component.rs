@@ -1,12 +1,16 @@
 //! One term of a model: a shape and its time course.
 
 use std::f64::consts::{FRAC_PI_2, PI};
+use std::iter::Sum;
+use std::ops::Range;
 
 use super::{Interval, Steps, Window};
 use crate::linalg::{C64, CVector};
 
 /// Powers are held within e^±this, so that their squares neither overflow nor become subnormal.
 const EXPONENT_LIMIT: f64 = 230.0;
+/// A product is far cheaper than an exponential, but its rounding adds up past this many steps.
+const SPAN: usize = 256;
 
 /// λ, and the rate ln λ per step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +37,21 @@ impl Eigenvalue {
             _ if steps == 0.0 => C64::ONE,
             exponent if exponent < -EXPONENT_LIMIT => C64::ZERO,
             exponent => C64::from_polar(exponent.min(EXPONENT_LIMIT).exp(), self.rate.im * steps),
+        }
+    }
+
+    /// λ to the powers `first`, `first` + 1, …, for at most [`SPAN`] of them.
+    fn powers(&self, first: f64, out: &mut [C64]) {
+        let is_moderate = |steps: f64| (self.rate.re * steps).abs() < EXPONENT_LIMIT;
+        if !(is_moderate(first) && is_moderate(first + out.len() as f64)) {
+            return out.iter_mut().zip(0..).for_each(|(value, i)| *value = self.power(first + f64::from(i)));
+        }
+        out[0] = self.power(first);
+        let (mut done, mut factor) = (1, self.value);
+        while done < out.len() {
+            let (known, next) = out.split_at_mut(done);
+            next.iter_mut().zip(known).for_each(|(value, known)| *value = *known * factor);
+            (done, factor) = (2 * done, factor * factor);
         }
     }
 
@@ -126,33 +145,61 @@ impl Component {
 
     /// Writes the time course at `frames` of a run to `out`.
     pub fn evaluate(&self, run: usize, steps: &Steps, frames: impl Iterator<Item = usize>, out: &mut [C64]) {
-        out.fill(C64::ZERO);
-        let shown =
-            |frame: &usize| self.window.as_ref().is_none_or(|w| w.run == run && w.frames.contains(frame));
-        let slots = out.iter_mut().zip(frames).filter(|(_, frame)| shown(frame));
-        match (&self.course, self.eigenvalue) {
-            (Course::Table(tables), _) => slots.for_each(|(value, frame)| *value = tables[run][frame]),
-            (Course::Exponential(terms), Some(eigenvalue)) => {
-                let Term { amplitude, anchor, level } = terms[run];
-                let (mut power, mut next) = (C64::ZERO, None);
-                for (value, frame) in slots {
-                    // One product is far cheaper than an exponential, but its rounding adds up.
-                    let follows =
-                        next == Some(frame) && frame % 256 != 0 && (1e-90..1e90).contains(&power.l1_norm());
-                    power = if follows {
-                        power * eigenvalue.value
-                    } else {
-                        eigenvalue.power(steps.at(frame) - anchor)
-                    };
-                    next = steps.is_even().then_some(frame + 1);
-                    *value = amplitude * power - level;
-                }
+        let (mut frames, mut rest) = (frames.take(out.len()).peekable(), out);
+        while let Some(first) = frames.next() {
+            let mut count = 1;
+            while count < SPAN && frames.next_if_eq(&(first + count)).is_some() {
+                count += 1;
             }
-            (Course::Exponential(terms) | Course::Drift(terms), _) => {
-                let Term { amplitude, anchor, level } = terms[run];
-                slots.for_each(|(value, frame)| *value = amplitude * (steps.at(frame) - anchor) - level);
+            let span;
+            (span, rest) = rest.split_at_mut(count);
+            let shown = match &self.window {
+                None => 0..count,
+                Some(window) if window.run != run => 0..0,
+                Some(Window { frames, .. }) => {
+                    let [start, end] =
+                        [frames.start, frames.end].map(|edge| edge.saturating_sub(first).min(count));
+                    start..end
+                }
+            };
+            span[..shown.start].fill(C64::ZERO);
+            span[shown.end..].fill(C64::ZERO);
+            if !shown.is_empty() {
+                self.evaluate_span(run, steps, first + shown.start, &mut span[shown]);
             }
         }
+    }
+
+    /// The same for consecutive frames within its window.
+    fn evaluate_span(&self, run: usize, steps: &Steps, first: usize, out: &mut [C64]) {
+        let Term { amplitude, anchor, level } = match &self.course {
+            Course::Table(tables) => return out.copy_from_slice(&tables[run][first..][..out.len()]),
+            Course::Exponential(terms) | Course::Drift(terms) => terms[run],
+        };
+        let since = (first..).map(|frame| steps.at(frame) - anchor);
+        match self.eigenvalue.filter(|_| matches!(self.course, Course::Exponential(_))) {
+            Some(eigenvalue) if steps.is_even() => eigenvalue.powers(first as f64 - anchor, out),
+            Some(eigenvalue) => out.iter_mut().zip(since).for_each(|(value, t)| *value = eigenvalue.power(t)),
+            None => out.iter_mut().zip(since).for_each(|(value, t)| *value = t.into()),
+        }
+        out.iter_mut().for_each(|value| *value = amplitude * *value - level);
+    }
+
+    /// Σ f(course) over some frames of a run, where f takes the course piece by piece.
+    pub fn total<A: Sum>(
+        &self,
+        run: usize,
+        steps: &Steps,
+        frames: Range<usize>,
+        f: impl Fn(&[C64]) -> A,
+    ) -> A {
+        let mut buffer = [C64::ZERO; SPAN];
+        let piece = |first: usize| {
+            let course = &mut buffer[..SPAN.min(frames.end - first)];
+            self.evaluate(run, steps, first.., course);
+            f(course)
+        };
+        frames.clone().step_by(SPAN).map(piece).sum()
     }
 
     /// Applies a linear or conjugate-linear map to the time course.

@@ -73,9 +73,7 @@ impl Model {
             for (index, run) in snapshots.runs.iter().enumerate() {
                 let frames =
                     first.window.as_ref().map_or(0..run.columns.len(), |window| window.frames.clone());
-                let mut course = vec![C64::ZERO; frames.len()];
-                first.evaluate(index, &run.steps, frames, &mut course);
-                squared += energy(&course);
+                squared += first.total(index, &run.steps, frames, energy);
             }
             first.contribution =
                 (squared * first.shape.norm_squared() / snapshots.energy().max(f64::MIN_POSITIVE)).sqrt();

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use super::stacks::{few_columns, few_rows, first_two, stack, subtract};
 use super::{Principal, Snapshots};
 use crate::error::{Error, Result};
-use crate::linalg::{CMatrix, Scalar, Svd, View, energy, mul, mul_mixed, scale_columns, svd};
+use crate::linalg::{CMatrix, Scalar, Svd, View, data_svd, energy, mul, mul_mixed, scale_columns};
 use crate::progress::Progress;
 use crate::text::{counted, grouped};
 
@@ -84,7 +84,7 @@ impl<T: Scalar> Pairs<T> {
                 "every fitted frame but the last is zero, so there is nothing to fit",
             ));
         }
-        let svd = svd(&before)?;
+        let svd = data_svd(&before)?;
         let rank = svd.sigma.iter().take_while(|sigma| **sigma > floor).count();
         let inverse = scale_columns(svd.v.columns(0, rank).into(), |j| T::from_real(1.0 / svd.sigma[j]));
         let image = mul(&after, &inverse);
@@ -127,7 +127,7 @@ impl<T: Scalar> Pairs<T> {
             let rows = self.before.nrows();
             let mut both = self.before.clone().resize_vertically(2 * rows, T::zero());
             both.rows_mut(rows, rows).copy_from(&self.after);
-            Ok(svd(&both)?.v)
+            Ok(data_svd(&both)?.v)
         })
     }
 

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use super::Snapshots;
 use super::stacks::{stack, subtract};
 use crate::error::{Error, Result};
-use crate::linalg::{Scalar, Svd, View, scale_columns, svd};
+use crate::linalg::{Scalar, Svd, View, data_svd, scale_columns};
 use crate::text::grouped;
 
 /// The most numbers that the stacks of all frames may hold.
@@ -42,7 +42,7 @@ impl<T: Scalar> Principal<T> {
         let mut stacks = stack(snapshots, delays, starts.into_iter());
         let mean = if snapshots.center { stacks.column_mean() } else { DVector::zeros(stacks.nrows()) };
         subtract(&mut stacks, &mean);
-        let Svd { u, sigma, v } = svd(&stacks)?;
+        let Svd { u, sigma, v } = data_svd(&stacks)?;
         let coefficients = scale_columns(v, |j| T::from_real(sigma[j])).adjoint();
         Ok(Self { mean, u, sigma, coefficients, runs })
     }

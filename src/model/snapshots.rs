@@ -150,8 +150,13 @@ impl<T: Scalar> Snapshots<T> {
 
     /// Some frames of a run, counted from its first.
     pub fn frames(&self, run: usize, frames: Range<usize>) -> View<'_, T> {
-        let start = self.runs[run].columns.start;
-        View::of(&self.coordinates).columns(start + frames.start..start + frames.end)
+        self.stacks(run, frames, 1)
+    }
+
+    /// The same, each on top of its successors, `copies` in all.
+    pub fn stacks(&self, run: usize, frames: Range<usize>, copies: usize) -> View<'_, T> {
+        let (k, first) = (self.coordinates.nrows(), self.runs[run].columns.start + frames.start);
+        View::strided(&self.coordinates.as_slice()[first * k..], copies * k, frames.len(), k)
     }
 
     /// The mean of some columns.

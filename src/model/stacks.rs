@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::{Snapshots, fold_frames};
 use crate::error::Result;
-use crate::linalg::{Route, Scalar, Spectrum, Summary, View, gram, mul};
+use crate::linalg::{Route, Scalar, Summary, Triangle, View, add_product, column, gram, mul};
 use crate::parallel::split;
 use crate::progress::Progress;
 
@@ -39,7 +39,7 @@ pub fn subtract<T: Scalar>(matrix: &mut DMatrix<T>, mean: &DVector<T>) {
     matrix.column_iter_mut().for_each(|mut column| column -= mean);
 }
 
-/// Stacks of one more frame, H, hold Y₁ on top and Y₂ at the bottom. If H* = U Σ V*, then V Σ has
+/// Stacks of one more frame, H, hold Y₁ on top and Y₂ at the bottom. If H* = Q R, then R* has
 /// the same products between rows as H.
 pub fn few_columns<T: Scalar>(
     snapshots: &Snapshots<T>,
@@ -64,17 +64,13 @@ pub fn few_columns<T: Scalar>(
         }
         Ok(summary)
     };
-    let mut likely = summarise(Route::Gram, &starts[..starts.len().min(4 * rows)])?.suggested_route();
-    let mut spectrum = None;
-    // Subtracting means from a Gram matrix would cancel its digits.
-    if likely == Route::Gram && means.is_none() {
-        (spectrum, likely) = (Spectrum::from_gram(&lagged_gram(snapshots, delays, progress)?)?, Route::Qr);
-    }
     let leaf = starts.len().div_ceil(16).max(4 * piece);
-    let all =
-        |route| split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge);
-    let spectrum = spectrum.map_or_else(|| Spectrum::either_way(likely, all), Ok)?;
-    let small = spectrum.coordinates().adjoint();
+    let all = |route| match route {
+        // Subtracting means from a Gram matrix would cancel its digits.
+        Route::Gram if means.is_none() => lagged_gram(snapshots, delays, progress).map(Summary::from_gram),
+        _ => split(0..starts.len(), leaf, &|range| summarise(route, &starts[range]), &Summary::merge),
+    };
+    let small = Triangle::either_way(Route::Gram, all)?.into_lower();
     Ok((small.rows(0, rows - k).into(), small.rows(k, rows - k).into(), first_two(snapshots, delays), None))
 }
 
@@ -90,27 +86,25 @@ fn lagged_gram<T: Scalar>(
     let mut whole = DMatrix::zeros(k * (delays + 1), k * (delays + 1));
     for (index, run) in snapshots.runs.iter().enumerate() {
         let count = run.columns.len() - delays;
-        let product = |frames: &Range<usize>, lag: usize| {
-            mul(
-                snapshots.frames(index, frames.start + lag..frames.end + lag),
-                snapshots.frames(index, frames.clone()).adjoint(),
-            )
+        let piece = |frames: Range<usize>| {
+            let own = snapshots.frames(index, frames.clone()).adjoint();
+            (gram(own), mul(snapshots.stacks(index, frames.start + 1..frames.end + 1, delays), own))
         };
-        let piece = |frames: Range<usize>| -> Vec<_> {
-            let own = gram(snapshots.frames(index, frames.clone()).adjoint());
-            [own].into_iter().chain((1..=delays).map(|lag| product(&frames, lag))).collect()
-        };
-        let add = |a: Vec<DMatrix<T>>, b: Vec<DMatrix<T>>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
-        for (lag, mut block) in fold_frames(0..count, progress, piece, add)?.into_iter().enumerate() {
-            for shift in 0..=delays - lag {
-                if shift > 0 {
-                    block +=
-                        product(&(count + shift - 1..count + shift), lag) - product(&(shift - 1..shift), lag);
+        let (own, later) = fold_frames(0..count, progress, piece, |a, b| (a.0 + b.0, a.1 + b.1))?;
+        let mut blocks = later.insert_rows(0, k, T::zero());
+        blocks.rows_mut(0, k).copy_from(&own);
+        for shift in 0..=delays {
+            let copies = delays + 1 - shift;
+            if shift > 0 {
+                blocks = blocks.remove_rows(copies * k, k);
+                for (frame, sign) in [(count + shift - 1, 1.0), (shift - 1, -1.0)] {
+                    let signed = snapshots.frames(index, frame..frame + 1).to_matrix().scale(sign);
+                    let stack = snapshots.stacks(index, frame..frame + 1, copies);
+                    add_product(&mut blocks, stack, View::of(&signed).adjoint());
                 }
-                whole
-                    .view_mut(((shift + lag) * k, shift * k), (k, k))
-                    .zip_apply(&block, |sum, value| *sum += value);
             }
+            let mut target = whole.view_mut((shift * k, shift * k), blocks.shape());
+            target += &blocks;
         }
     }
     Ok(whole)
@@ -130,23 +124,23 @@ pub fn few_rows<T: Scalar>(
     for (j, mut sums) in shifted.column_iter_mut().enumerate() {
         progress.check()?;
         for shift in 0..delays {
-            let products = &crate::linalg::column(&products, starts[j] + shift)[shift..];
+            let products = &column(&products, starts[j] + shift)[shift..];
             sums.as_mut_slice()[j..].iter_mut().zip(&starts[j..]).for_each(|(sum, i)| *sum += products[*i]);
         }
     }
     let copy = |shift: usize| stack(snapshots, 1, starts.iter().map(|j| j + shift));
-    let spectrum = match Spectrum::from_gram(&shifted)? {
-        Some(spectrum) => spectrum,
-        None => Spectrum::either_way(Route::Qr, |route| {
-            let mut summary = Summary::new(route, n);
-            for shift in 0..delays {
-                progress.check()?;
-                summary.add_in_place(copy(shift).as_mut_slice());
-            }
-            Ok(summary)
-        })?,
-    }
-    .trimmed();
+    let summarise = |route| {
+        if route == Route::Gram {
+            return Ok(Summary::from_gram(std::mem::take(&mut shifted)));
+        }
+        let mut summary = Summary::new(route, n);
+        for shift in 0..delays {
+            progress.check()?;
+            summary.add_in_place(copy(shift).as_mut_slice());
+        }
+        Ok(summary)
+    };
+    let [small, lift] = Triangle::either_way(Route::Gram, summarise)?.basis()?;
 
     let (mut firsts, mut befores) = (Vec::new(), Vec::new());
     for range in ranges {
@@ -154,11 +148,10 @@ pub fn few_rows<T: Scalar>(
         firsts.push(first);
         befores.extend(first..first + range.len() - 1);
     }
-    let small = spectrum.coordinates();
     let select = |columns: &[usize], shift: usize| {
         small.select_columns(&columns.iter().map(|j| j + shift).collect::<Vec<_>>())
     };
-    let first_frame = mul(&copy(0), &spectrum.lift());
+    let first_frame = mul(&copy(0), &lift);
     Ok((
         select(&befores, 0),
         select(&befores, 1),

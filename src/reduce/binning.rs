@@ -70,6 +70,11 @@ impl Accumulator {
         all
     }
 
+    /// The number of cells down and across.
+    pub fn size(&self) -> (usize, usize) {
+        (self.height, self.width)
+    }
+
     /// The cell of each point, if it lies in the region.
     fn cells(&self, points: Range<usize>) -> Vec<Option<usize>> {
         if let Some(cells) = &self.scattered {
@@ -170,9 +175,7 @@ impl Accumulator {
         }
         let basis = DMatrix::from_vec(directions, cells.len(), values);
         let owners = match self.scattered {
-            Some(_) => {
-                spread(&slots.iter().map(Option::is_some).collect::<Vec<_>>(), self.height, self.width)
-            }
+            Some(_) => reach(&slots.iter().map(Option::is_some).collect::<Vec<_>>(), self.height, self.width),
             None => (0..slots.len()).map(Some).collect(),
         };
         let column =
@@ -192,7 +195,7 @@ impl Accumulator {
 
 /// For each cell, the nearest occupied cell that reaches it. A cell reaches about as far as its own
 /// neighbours lie, so a coarse part of a mesh is filled and a hole in a fine part stays open.
-fn spread(occupied: &[bool], height: usize, width: usize) -> Vec<Option<usize>> {
+fn reach(occupied: &[bool], height: usize, width: usize) -> Vec<Option<usize>> {
     const NEIGHBOURS: usize = 5;
     let around = |cell: usize, radius: usize| {
         let (y, x) = (cell / width, cell % width);

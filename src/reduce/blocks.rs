@@ -146,7 +146,7 @@ impl Reader {
         >,
     ) -> Result<A> {
         let rows = self.block_rows();
-        let leaf = points.len().div_ceil(rows).div_ceil(LEAVES).max(2) * rows;
+        let leaf = points.len().div_ceil(rows).div_ceil(LEAVES) * rows;
         let buffers = Mutex::new(Vec::new());
         let run = |points: Range<usize>| {
             let (mut state, mut buffer) = ((fold.start)(), lock(&buffers).pop().unwrap_or_default());

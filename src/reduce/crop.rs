@@ -10,7 +10,7 @@ use crate::source::{Axis, Geometry, Grid, Layout, Source};
 /// Reading this many unwanted points costs about as much as starting another read.
 const GAP: usize = 512;
 /// The most values that one read of the whole source takes.
-const READ_VALUES: usize = 1 << 20;
+const READ_VALUES: usize = 1 << 17;
 
 struct Cropped {
     whole: Arc<dyn Source>,

@@ -6,6 +6,7 @@ mod canvas;
 mod color;
 mod crop;
 mod detail;
+mod frame;
 mod pass;
 mod patch;
 mod reduced;
@@ -18,7 +19,8 @@ mod tests;
 use std::sync::Arc;
 
 pub use canvas::{Canvas, Region};
-pub use patch::{Patch, Picture, frame_picture};
+pub use frame::{first_look, frame_picture};
+pub use patch::{Patch, Picture};
 pub use reduced::{Coordinates, Projection, Reduced};
 pub use seen::{Findings, Holes, Lens, Seen};
 pub use sketch::Sketch;

@@ -10,9 +10,10 @@ use super::blocks::{Block, Fold, Reader, Tally};
 use super::reduced::{Basis, Coordinates, Projection, Reduced};
 use super::{Canvas, Plan, sketch};
 use crate::error::{Error, Result};
-use crate::linalg::{Route, Spectrum, Summary, View, mul};
+use crate::linalg::{Route, Summary, Triangle, View, mul};
 use crate::progress::Progress;
 use crate::source::Source;
+use crate::text::{bytes, counted};
 
 /// Past this many points and frames, a full basis costs too much.
 pub const LARGE: usize = 2000;
@@ -116,13 +117,13 @@ pub fn better_unit(reader: &Reader, tally: &Tally) -> Option<f64> {
     (reader.unit == 1.0 && unsafe_size).then(|| size.max(f64::MIN_POSITIVE).log2().floor().exp2())
 }
 
-/// X = U Σ V*, so that Q = U, Y = Σ V* and L = V Σ⁻¹.
+/// The basis spans all frames, and comes from the R of X = Q R.
 fn tall(reader: &Reader, preview: bool, progress: &Progress) -> Result<Attempt> {
     let columns = reader.columns();
     let region = Canvas::new(&reader.layout().geometry).whole();
     let preview = preview.then(|| Accumulator::for_patch(reader, &region, columns));
     let (mut tally, mut unit, mut first) = (Tally::new(columns), None, true);
-    let spectrum = Spectrum::either_way(likely_route(reader)?, |route| {
+    let triangle = Triangle::either_way(likely_route(reader)?, |route| {
         progress.begin(
             if first { "Reading" } else { "Reading again, for the small singular values" },
             reader.points(),
@@ -150,8 +151,8 @@ fn tall(reader: &Reader, preview: bool, progress: &Progress) -> Result<Attempt> 
     if let Some(unit) = unit {
         return Ok(Attempt::Rescale(unit));
     }
-    let spectrum = spectrum?.trimmed();
-    let (basis, coordinates) = (Basis::Implicit(spectrum.lift()), spectrum.coordinates());
+    let [coordinates, lift] = triangle?.basis()?;
+    let basis = Basis::Implicit(lift);
     Ok(Attempt::Done(Box::new(Outcome { basis, coordinates, outside: None, tally, preview })))
 }
 
@@ -195,6 +196,7 @@ fn wide(reader: &Reader, progress: &Progress) -> Result<Attempt> {
 /// All of X, weighed, with its tally and its masked points.
 fn read_all(reader: &Reader, progress: &Progress) -> Result<(DMatrix<f64>, Tally, Vec<usize>)> {
     let (points, columns) = (reader.points(), reader.columns());
+    check_room(points, columns)?;
     let frame_values = points * reader.parts();
     let frames = (500_000 / frame_values).max(1);
     // A zeroed vector takes its pages only when they are written, and so on all threads.
@@ -210,4 +212,20 @@ fn read_all(reader: &Reader, progress: &Progress) -> Result<(DMatrix<f64>, Tally
     tally.add(reader, &block);
     let masked = block.masked;
     Ok((DMatrix::from_vec(points, columns, values), tally, masked))
+}
+
+/// Refuses to hold more than the machine has free, since the kernel would end the program for it.
+fn check_room(points: usize, columns: usize) -> Result<()> {
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kilobytes = report.lines().find_map(|line| line.strip_prefix("MemAvailable:")?.strip_suffix("kB"));
+    let needed = 8 * points as u64 * columns as u64;
+    match kilobytes.and_then(|free| free.trim().parse::<u64>().ok()).map(|free| 1024 * free) {
+        Some(free) if needed > free => Err(Error::invalid(format!(
+            "a record of {} is fitted in memory, and takes {} where {} is free; --var or --crop can choose fewer",
+            counted(points, "point"),
+            bytes(needed),
+            bytes(free)
+        ))),
+        _ => Ok(()),
+    }
 }

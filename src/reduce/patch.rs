@@ -1,7 +1,7 @@
 //! Fields over a region, at about screen size.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use nalgebra::DMatrix;
 
@@ -12,7 +12,6 @@ use super::{Canvas, Reduced, Region};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, View, energy, mul, mul_mixed};
 use crate::progress::{Progress, lock};
-use crate::source::Source;
 
 /// The basis fields, box-averaged over a region. Averaging is linear, so this gives the picture of
 /// any coordinates at a cost that does not depend on the number of points.
@@ -78,7 +77,7 @@ impl Patch {
     }
 
     /// The one picture whose real and imaginary parts were accumulated.
-    fn into_picture(self) -> Picture {
+    pub(super) fn into_picture(self) -> Picture {
         let parts =
             CMatrix::from_fn(self.basis.nrows(), 1, |part, _| if part == 0 { C64::ONE } else { C64::I });
         self.combine(&parts).swap_remove(0)
@@ -157,33 +156,4 @@ impl Reduced {
         picture.values.iter_mut().for_each(|square| *square = C64::from(square.re.sqrt() * self.unit()));
         Ok(Some(picture))
     }
-}
-
-/// One frame straight from its source, which needs no pass.
-pub fn frame_picture(
-    source: &Arc<dyn Source>,
-    variable: usize,
-    region: &Region,
-    frame: usize,
-    progress: &Progress,
-) -> Result<Picture> {
-    const STEP: usize = 1 << 16;
-    let reader = Reader { source: source.clone(), variable, unit: 1.0 };
-    let sums = Accumulator::for_patch(&reader, region, reader.parts());
-    let read = |points: std::ops::Range<usize>| {
-        let mut values = vec![0.0; points.len() * reader.parts()];
-        source.read(variable, points.clone(), frame..frame + 1, &mut values)?;
-        let missing =
-            |row: &usize| values.iter().skip(*row).step_by(points.len()).any(|value| !value.is_finite());
-        let masked: Vec<usize> = (0..points.len()).filter(missing).collect();
-        sums.add_values(points, &values, &masked, None);
-        progress.check()
-    };
-    crate::parallel::split(
-        Canvas::new(&source.layout().geometry).covering(region),
-        STEP,
-        &read,
-        &|(), ()| (),
-    )?;
-    Ok(sums.finish(None, 1.0).into_picture())
 }

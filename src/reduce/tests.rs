@@ -5,10 +5,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::linalg::{C64, CMatrix};
+use crate::linalg::{C64, CMatrix, Svd, data_svd};
 use crate::progress::lock;
 use crate::source::{Geometry, Grid};
-use crate::testing::{Data, assert_near, field, noisy};
+use crate::testing::{Counted, Data, assert_near, field, noisy};
 
 /// U Σ Vᵀ with σ falling evenly, on a log scale, from 1 to `smallest`.
 fn with_spectrum(
@@ -77,6 +77,25 @@ proptest! {
         prop_assert!((lifted(&reduced, points, &y) - &x).norm() < 1e-13);
         prop_assert!((reduced.sums.transpose() * &y - x.row_sum()).norm() < 1e-11);
         prop_assert_eq!(reduced.range, [x.min(), x.max()]);
+    }
+}
+
+#[test]
+fn the_quick_svd_of_frames_holds_on_either_side_of_its_limit() {
+    for (smallest, (rows, columns)) in
+        [1e-2, 3e-5, 3e-6, 1e-11].into_iter().zip([(90, 70), (70, 200)].into_iter().cycle())
+    {
+        let (x, sigma) = with_spectrum(rows, columns, 70, smallest, 7);
+        let Svd { u, sigma: found, v } = data_svd(&x).unwrap();
+        let tolerance = if smallest > 1e-5 { 1e-14 / smallest } else { 1e-14 };
+        assert_near(&found, &sigma, tolerance);
+        assert!((&u * DMatrix::from_diagonal(&found.into()) * v.transpose() - x).norm() < 1e-13);
+        for q in [u, v] {
+            assert!(
+                (q.transpose() * q - DMatrix::identity(70, 70)).amax()
+                    < (tolerance / smallest.max(1e-5)).min(1e-6)
+            );
+        }
     }
 }
 
@@ -171,4 +190,35 @@ fn scattered_points_fill_their_mesh_and_keep_its_hole() {
             "{radius}"
         );
     }
+}
+
+#[test]
+fn a_first_look_reads_little_and_fills_every_cell() {
+    let grids = [&[900, 700][..], &[600_000], &[3, 500, 400], &[600_000, 1]];
+    for grid in grids.into_iter().flat_map(|shape| [Grid::row_major(shape), Grid::column_major(shape)]) {
+        let geometry = Geometry::Grid(grid);
+        let canvas = Canvas::new(&geometry);
+        let ramp = |point: usize, _| {
+            let [z, y, x] = canvas.locate(point).map(|index| index as f64);
+            z + y / canvas.height as f64 + 2.0 * x / canvas.width as f64
+        };
+        let mut data = Data::new(DMatrix::from_fn(geometry.points(), 2, ramp));
+        data.layout.geometry = geometry.clone();
+        let counted = Arc::new(Counted(data.source(), Default::default()));
+        let look = first_look(&(counted.clone() as Arc<dyn Source>), &Progress::default()).unwrap();
+        let whole = frame_picture(&data.source(), 0, &canvas.whole(), 0, &Progress::default()).unwrap();
+        let real = |picture: &Picture| picture.values.iter().map(|value| value.re).collect::<Vec<_>>();
+        assert_near(&real(&look), &real(&whole), 0.02);
+        assert!(3 * counted.1.load(std::sync::atomic::Ordering::Relaxed) < geometry.points());
+    }
+}
+
+#[test]
+fn a_record_beyond_the_machine_is_refused() {
+    let mut data = Data::new(DMatrix::zeros(3, 2));
+    data.layout.frames = 1 << 45;
+    let plan =
+        Plan { preview: false, memory: 1 << 30, sketch: Sketch { directions: 100, frames: Vec::new() } };
+    let refusal = Dataset::reduce(data.source(), plan, &Progress::default()).err().unwrap();
+    assert!(refusal.to_string().contains("is fitted in memory"), "{refusal}");
 }

@@ -13,7 +13,7 @@ use crate::export::{self, Request};
 use crate::linalg::C64;
 use crate::model::Eigenfunctions;
 use crate::progress::{Progress, lock};
-use crate::reduce::{Canvas, Dataset, Patch, Picture, Region, frame_picture};
+use crate::reduce::{Dataset, Patch, Picture, Region, frame_picture};
 use crate::settings::{Read, Settings};
 
 /// Equal only to another handle on the same value.
@@ -154,9 +154,9 @@ impl Job {
 fn glimpse(study: &mut Study, read: &Read, progress: &Progress, show: &impl Fn(Glimpse)) -> Result<()> {
     const WORTH_IT: usize = 10_000_000;
     let source = study.source(read, progress)?;
-    let (layout, canvas) = (source.layout(), Canvas::new(&source.layout().geometry));
+    let layout = source.layout();
     if layout.geometry.points() > layout.frames && layout.geometry.points() * layout.frames > WORTH_IT {
-        let picture = frame_picture(&source, 0, &canvas.whole(), 0, progress)?;
+        let picture = crate::reduce::first_look(&source, progress)?;
         show(Glimpse { source: source.clone(), picture });
     }
     Ok(())

@@ -287,6 +287,19 @@ fn a_slow_standing_wave_gets_the_delays_that_it_needs() {
 }
 
 #[test]
+fn a_year_of_hourly_readings_shows_its_day_week_and_year() {
+    let cycles = [(8766.0, 8.0), (168.0, 2.0), (24.0, 4.0)];
+    let reading = |_, hour: f64| {
+        10.0 + cycles.iter().map(|(period, size)| size * (TAU * hour / period).sin()).sum::<f64>()
+    };
+    let analysis = Data::new(noisy(field(1, 8760, reading), 0.5, 1)).fit("");
+    let ratios: Vec<f64> =
+        frequencies(&analysis).iter().zip(cycles).map(|(f, (period, _))| f * period).collect();
+    assert_near(&ratios, &[1.0; 3], 0.05);
+    assert!(error(&analysis) < 0.06 && analysis.warnings().is_empty());
+}
+
+#[test]
 fn columns_in_other_units_are_all_heard() {
     let unit = noisy(DMatrix::from_fn(2, 300, |i, k| (TAU * [0.03, 0.11][i] * k as f64).sin()), 0.02, 1);
     let data =

@@ -134,7 +134,7 @@ impl Stored {
                 summary
             };
             let mut spectrum =
-                Spectrum::either_way(Route::Qr, |_| self.sweep(&mut b, progress, remainder, Summary::merge))?;
+                Spectrum::of(&self.sweep(&mut b, progress, remainder, Summary::merge)?.into_matrix())?;
             spectrum.sigma.retain(|sigma| *sigma > floor);
             spectrum.v = spectrum.v.columns(0, spectrum.sigma.len()).into();
             within += mul(&shares, &rest);

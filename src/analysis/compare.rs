@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Analysis, Study};
 use crate::error::{Error, Result};
-use crate::methods::METHODS;
+use crate::methods::{LEVELS_LEFT_OUT, METHODS};
 use crate::progress::Progress;
 use crate::settings::Settings;
 
@@ -30,8 +30,8 @@ pub struct Comparison {
 }
 
 impl Study {
-    /// Fits every method with its own defaults; the one in `settings` keeps its parameters. Unless
-    /// the settings hold frames out, a second fit holds out the last fifth. `partial` is shown the
+    /// Fits every method with its own defaults; the one in `settings` keeps its parameters, and
+    /// no mode is left out. Unless the settings hold frames out, a second fit holds out the last fifth. `partial` is shown the
     /// rows as they fill.
     pub fn compare(
         &mut self,
@@ -89,6 +89,7 @@ impl Study {
         if settings.fit.method.0.as_deref() != Some(method) {
             settings.set("param", "")?.set("method", method)?;
         }
+        settings.fit.params.0.remove(LEVELS_LEFT_OUT);
         settings.set("drop-modes", "")?.set("forecast", "")?;
         match self.analyse(&settings, progress) {
             Err(Error::Cancelled) => Err(Error::Cancelled),

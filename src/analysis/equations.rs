@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::fit::Resolved;
+use super::fit::{Resolved, recipe};
 use super::study::{Subjects, highest_rank};
 use super::{Role, Study, Timeline, repairs};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
-use crate::methods::{Equations, Recipe, SINDY, Trial, discover, keeps_channels};
+use crate::methods::{Equations, SINDY, Trial, discover, keeps_channels};
 use crate::progress::Progress;
 use crate::settings::{Auto, Rank, Settings};
 
@@ -54,9 +54,7 @@ impl Study {
         let (asked, delays) = (fit.rank.get(index), fit.delays.get(index).0.unwrap_or(1));
         // Channels that are kept as they are need no singular values, which would double the time.
         let recipe = if asked == Rank::Auto && keeps_channels(snapshots, delays) {
-            let (amplitudes, modes, stabilize, params) =
-                (fit.amplitudes, fit.modes, fit.stabilize, fit.params.clone());
-            Recipe { delays, amplitudes, modes, stabilize, params, ..Recipe::default() }
+            recipe(fit, delays)
         } else {
             Resolved::new(&**subject, index, timeline, &settings, progress)?.recipe
         };

@@ -78,6 +78,12 @@ pub fn choose_method(timeline: &Timeline, settings: &Settings) -> Result<(&'stat
     }
 }
 
+/// A recipe from the settings that are never automatic, with its rank still to be set.
+pub fn recipe(settings: &settings::Fit, delays: usize) -> Recipe {
+    let settings::Fit { amplitudes, modes, stabilize, .. } = *settings;
+    Recipe { delays, amplitudes, modes, stabilize, params: settings.params.clone(), ..Recipe::default() }
+}
+
 impl Resolved {
     pub fn new(
         subject: &dyn Subject,
@@ -137,10 +143,8 @@ impl Resolved {
                 choice.rank
             }
         };
-        let settings::Fit { amplitudes, modes, stabilize, .. } = *settings;
         let asked = if method.own_rank { asked } else { Rank::Auto };
-        let recipe =
-            Recipe { rank, asked, delays, amplitudes, modes, stabilize, params: settings.params.clone() };
+        let recipe = Recipe { rank, asked, ..recipe(settings, delays) };
         Ok(Self { method, recipe, singular_values, choices, warnings, only_noise })
     }
 

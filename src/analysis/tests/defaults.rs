@@ -300,6 +300,21 @@ fn a_year_of_hourly_readings_shows_its_day_week_and_year() {
 }
 
 #[test]
+fn a_turbulent_field_is_not_learned_by_heart() {
+    let (mut courses, shapes) =
+        (noisy(DMatrix::zeros(30, 500), 1.0, 1), noisy(DMatrix::zeros(900, 30), 1.0, 2));
+    for k in 1..500 {
+        let next = 0.95 * courses.column(k - 1) + courses.column(k);
+        courses.set_column(k, &next);
+    }
+    let data = Data::new(noisy(shapes * courses, 0.5, 3));
+    let (chosen, stacked) = (data.fit("holdout=10%"), data.fit("holdout=10% delays=128"));
+    assert_eq!((rank(&chosen), chosen.fits()[0].delays()), (30, 1));
+    let holdout = |analysis: &Analysis| analysis.fits()[0].errors().holdout.unwrap();
+    assert!(error(&stacked) < error(&chosen) && holdout(&stacked) > holdout(&chosen));
+}
+
+#[test]
 fn columns_in_other_units_are_all_heard() {
     let unit = noisy(DMatrix::from_fn(2, 300, |i, k| (TAU * [0.03, 0.11][i] * k as f64).sin()), 0.02, 1);
     let data =

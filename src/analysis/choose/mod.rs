@@ -3,24 +3,18 @@
 //! Three relative errors decide: e of an exact DMD fit, p of the best approximation of the same
 //! rank, and f of the temporal mean. g = √(e² − p²) is the part that the dynamics miss.
 
+mod delays;
+
 use super::SingularValues;
 use super::subject::Subject;
 use crate::error::Result;
 use crate::methods::{EXACT, Recipe};
 use crate::progress::Progress;
-use crate::text::percent;
 
 /// Data of a higher numerical rank is not tried for an exact fit.
 const LARGEST_EXACT_RANK: usize = 150;
 /// A singular value this many times the next may end the signal, if the error then falls as much.
 const CLIFF: f64 = 5.0;
-/// Past four delays, a record of more frames than this is stacked to at most `USUAL_STACK` rows.
-const LONG_RECORD: usize = 1200;
-const USUAL_STACK: usize = 512;
-/// A few tones in noise may go on to this many rows, and this many frames times rows squared.
-const TALLEST_STACK: (usize, f64) = (2048, 2e11);
-/// The most frames, and the highest rank, for which every rank is tried when the rules fail.
-const SEARCH: (usize, usize) = (400, 24);
 
 /// A rank and a number of delays, each with its reason.
 #[derive(Clone, Debug)]
@@ -162,97 +156,7 @@ pub fn both(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
     if let Some(choice) = subject.choice().get() {
         return Ok(choice.clone());
     }
-    let choice = search(subject, progress)?;
+    let choice = delays::search(subject, progress)?;
     subject.settle(choice.delays);
     Ok(subject.choice().get_or_init(|| choice).clone())
-}
-
-fn search(subject: &dyn Subject, progress: &Progress) -> Result<Choice> {
-    let plain = trial(subject, 1, progress)?;
-    if plain.is_exact() || plain.g() < plain.p.min(plain.f / 4.0) {
-        return Ok(Choice { why_delays: "one step explains the data without them".into(), ..plain.choice });
-    }
-    let (directions, frames) = subject.shape();
-    let is_usual = |delays: usize| {
-        delays <= 4 || frames <= LONG_RECORD || directions >= frames / 2 || directions * delays <= USUAL_STACK
-    };
-    let allowed = |delays: &usize| {
-        let rows = directions * delays;
-        let affordable = rows <= TALLEST_STACK.0 && frames as f64 * (rows as f64).powi(2) <= TALLEST_STACK.1;
-        *delays <= frames / 3 && (is_usual(*delays) || affordable)
-    };
-    let mut candidates: Vec<usize> = (1..usize::BITS).map(|power| 1 << power).take_while(allowed).collect();
-    // In a short record, the last power of two may fall well short of a period.
-    let longest = frames / 3;
-    candidates.extend(Some(longest).filter(|d| allowed(d) && 4 * d > 5 * candidates.last().unwrap_or(&1)));
-
-    let (mut best, mut only_noise) = (plain.clone(), plain.choice.only_noise);
-    let (mut last_rank, mut few_tones) = (plain.choice.rank, false);
-    for &delays in &candidates {
-        if !is_usual(delays) && !few_tones {
-            break;
-        }
-        let stacked = trial(subject, delays, progress)?;
-        // The rank has stopped rising and its shapes hold the data, so only the rates are off.
-        few_tones = stacked.choice.rank <= last_rank + 1 && stacked.p < stacked.e.min(best.e) / 4.0;
-        last_rank = stacked.choice.rank;
-        only_noise = stacked.choice.only_noise;
-        let convincing = stacked.is_exact() || stacked.g() < stacked.p.min(stacked.f) / 4.0;
-        // A fit that explains nothing also misses nothing, and more delays may yet find a signal.
-        let enough = convincing && stacked.e < 0.9 * stacked.f;
-        if enough || stacked.e < best.e {
-            best = stacked;
-        }
-        if enough {
-            break;
-        }
-        subject.settle(best.choice.delays);
-    }
-    if best.e >= plain.e || best.g() > plain.g() / 2.0 || best.choice.only_noise {
-        best = plain.clone();
-    }
-    if best.e > 0.9 * best.f && !only_noise && frames <= SEARCH.0 {
-        best = try_every_rank(subject, best, &candidates, progress)?;
-    }
-    let why_delays = match best.choice.delays {
-        1 => "they did not improve the fit enough".into(),
-        _ => format!(
-            "a frame alone does not determine the next, and they lower the error from {}",
-            percent(plain.e)
-        ),
-    };
-    Ok(Choice { why_delays, only_noise: only_noise && best.e > 0.9 * best.f, ..best.choice })
-}
-
-/// A short record of few channels has too few singular values to show its noise. Where the rules
-/// then give no more than the mean, the Bayesian information criterion weighs each rank's error
-/// against the numbers that it takes: a mode costs one for each coordinate and one for its rate.
-fn try_every_rank(
-    subject: &dyn Subject,
-    fallback: Trial,
-    delays: &[usize],
-    progress: &Progress,
-) -> Result<Trial> {
-    let (directions, frames) = subject.shape();
-    let samples = (directions * frames) as f64;
-    let cost = |error: f64, rank: usize| {
-        samples * (error * error).ln() + (rank * (directions + 1)) as f64 * samples.ln()
-    };
-    let (mut lowest, mut best) = (cost(fallback.f, 1), fallback);
-    for &delays in [1].iter().chain(delays) {
-        let spectrum = subject.singular_values(delays, progress)?;
-        for rank in 1..=spectrum.numerical_rank.min((frames - delays) / 3).min(SEARCH.1) {
-            let why_rank = "it gives the best balance of error and size".into();
-            let trial = Trial::run(
-                subject,
-                &spectrum,
-                Choice { rank, why_rank, ..from_spectrum(&spectrum, delays) },
-                progress,
-            )?;
-            if cost(trial.e, rank) < lowest && trial.e < 0.9 * trial.f {
-                (lowest, best) = (cost(trial.e, rank), trial);
-            }
-        }
-    }
-    Ok(best)
 }

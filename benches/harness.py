@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
+from waves import Waves
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -89,6 +91,12 @@ class Bench:
             )
 
         return self.best(once)
+
+    def fit(self, waves: Waves, *options: object) -> Run:
+        """Times `dmdx fit` on a .npy file of these waves."""
+        with self.file("waves.npy") as path:
+            in_child(waves.save, path)
+            return self.dmdx("fit", path, *options)
 
     def python(self, measure: Callable[P, Run], *args: P.args, **kwargs: P.kwargs) -> Run:
         """Runs a function that times itself, such as those of `peer`."""

@@ -34,7 +34,7 @@ class Waves:
 
     def scaled(self, scale: float) -> Self:
         """With `scale` times the points. A long record is shortened too."""
-        height, width = (max(8, round(side * scale**0.5)) for side in (self.height, self.width))
+        height, width = (max(min(side, 8), round(side * scale**0.5)) for side in (self.height, self.width))
         frames = self.frames if self.frames <= 200 else max(200, round(self.frames * scale))
         return replace(self, height=height, width=width, frames=frames)
 
@@ -74,3 +74,12 @@ class Waves:
         self.fill(out.reshape(self.frames, -1) if self.time_first else out.T)
         # Writing back to the disk later would disturb the timings.
         out.flush()
+
+
+def save_turbulence(path: Path, points: int, frames: int) -> None:
+    """Thirty shapes that each wander at random, and noise: a field with no lasting frequency."""
+    random = np.random.default_rng(0)
+    courses = random.standard_normal((30, frames))
+    for frame in range(1, frames):
+        courses[:, frame] += 0.95 * courses[:, frame - 1]
+    np.save(path, random.standard_normal((points, 30)) @ courses + random.standard_normal((points, frames)))

@@ -29,7 +29,7 @@ impl Discovery {
     }
 
     pub fn clock(&self) -> Clock {
-        Clock::new(&self.timeline.unit, self.timeline.dt)
+        self.timeline.clock()
     }
 }
 

@@ -60,7 +60,7 @@ impl Analysis {
     }
 
     pub(crate) fn clock(&self) -> Clock {
-        Clock::new(&self.timeline.unit, self.timeline.dt)
+        self.timeline.clock()
     }
 
     /// Notes about each fit, named by their channel where there are several.

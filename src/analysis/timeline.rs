@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
+use crate::clock::{Clock, Dates};
 use crate::error::{Error, Result};
 use crate::model::{Run, Steps};
 use crate::settings::{self, Value};
@@ -59,9 +60,15 @@ pub struct Timeline {
     /// The times come from frame numbers, so a stated step does not make them even.
     pub numbered: bool,
     stride: usize,
+    dates: Option<Dates>,
 }
 
 impl Timeline {
+    /// Shows its times, as dates where the data has them.
+    pub(crate) fn clock(&self) -> Clock {
+        Clock::new(&self.unit, self.dt).with_dates(self.dates)
+    }
+
     /// The unit of the times, unless the data names none.
     pub(crate) fn named_unit(&self) -> Option<&str> {
         Some(self.unit.as_str()).filter(|unit| *unit != "time unit")
@@ -112,9 +119,15 @@ impl Timeline {
             uneven: None,
             numbered: numbers.is_some(),
             stride,
+            dates: None,
         };
         if let Some(times) = times {
             timeline.follow(times)?;
+            let own = stated.is_none() && layout.timing.unit.as_deref() == Some(unit);
+            timeline.dates = layout.timing.epoch.filter(|_| own).and_then(|epoch| {
+                let chosen = Vec::from_iter(timeline.fitted_frames().into_iter().map(|frame| times[frame]));
+                Dates::new(epoch, unit, timeline.dt, &chosen)
+            });
         }
         Ok(timeline)
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::store::check_alike;
-use super::{Controls, Geometry, Layout, Request, Source, in_file};
+use super::{Controls, Geometry, Layout, Request, Source, Timing, in_file};
+use crate::clock::Stated;
 use crate::error::{Error, Result};
 
 /// How the parts of a chain relate.
@@ -48,15 +49,19 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
     (layout.frames, layout.breaks) = (0, Vec::new());
     for (source, path) in sources.into_iter().zip(paths) {
         let (part, start) = (source.layout(), layout.frames);
-        check_joinable(&layout, part).map_err(|error| in_file(path, error))?;
+        let mut timing = part.timing.clone();
+        // Runs that were logged by the time of day alone each keep their own clock.
+        if link == Link::Runs && timing.epoch.is_some_and(|epoch| epoch.stated == Stated::Partly) {
+            timing.epoch = None;
+        }
+        timing.align(&mut layout.timing);
+        check_joinable(&layout, part, &timing).map_err(|error| in_file(path, error))?;
         layout.breaks.extend((link == Link::Runs && start > 0).then_some(start));
         layout.breaks.extend(part.breaks.iter().map(|frame| start + frame));
         let counted = |step: f64| (0..part.frames).map(|frame| frame as f64 * step).collect();
         let own = match link {
-            Link::Runs => {
-                part.timing.times.clone().or_else(|| Some(counted(part.timing.step.unwrap_or(1.0))))
-            }
-            Link::Continued => part.timing.times.clone(),
+            Link::Runs => timing.times.or_else(|| Some(counted(timing.step.unwrap_or(1.0)))),
+            Link::Continued => timing.times,
         };
         if let (Link::Continued, Some(before), Some(own)) = (link, &times, &own)
             && before.last().zip(own.first()).is_some_and(|(last, next): (&f64, _)| next <= last)
@@ -74,7 +79,7 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
                 layout.warnings.push(warning.clone());
             }
         }
-        layout.timing.unit = layout.timing.unit.or(part.timing.unit.clone());
+        layout.timing.unit = layout.timing.unit.or(timing.unit);
         layout.bad_times = layout.bad_times.or(part.bad_times.clone());
         layout.frames += part.frames;
         parts.push((source, start..layout.frames));
@@ -87,12 +92,12 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
     Ok(Arc::new(Chain { layout, parts }))
 }
 
-fn check_joinable(first: &Layout, next: &Layout) -> Result<()> {
+fn check_joinable(first: &Layout, next: &Layout, timing: &Timing) -> Result<()> {
     check_alike(first, next)?;
-    let unit = |layout: &Layout| layout.timing.unit.clone().filter(|unit| unit != "frame");
+    let unit = |timing: &Timing| timing.unit.clone().filter(|unit| unit != "frame");
     let cause = match (&first.geometry, &next.geometry) {
         _ if first.color != next.color => "one input is in colour and another is not",
-        _ if unit(first) != unit(next) => "its unit of time is not that of the first input",
+        _ if unit(&first.timing) != unit(timing) => "its unit of time is not that of the first input",
         (Geometry::Channels(a), Geometry::Channels(b)) if a != b => {
             "its columns are not those of the first input"
         }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::names::{self, Numbered};
-use super::text::date::{self, DAY, Stamp};
+use super::text::date::{self, Stamp};
+use crate::clock::DAY;
 use crate::error::{Error, Result};
 use crate::settings::DateOrder;
 

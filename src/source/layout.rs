@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
+use super::Timing;
+
 /// Everything known about a source without reading its values.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -92,17 +94,6 @@ impl Variable {
     pub fn parts(&self) -> usize {
         if self.complex { 2 } else { 1 }
     }
-}
-
-/// When the frames were taken. With neither times nor a step, time counts frames.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Timing {
-    /// One for each frame, rising within each run.
-    pub times: Option<Vec<f64>>,
-    pub step: Option<f64>,
-    /// `s`, `ms`, `minutes`, `hours`, `days` and `years` are understood; other text is only shown.
-    /// With `frame`, the times are frame numbers, which a step from the user multiplies.
-    pub unit: Option<String>,
 }
 
 /// Inputs that drive the system.

@@ -25,8 +25,8 @@ mod strided;
 #[cfg(test)]
 mod tests;
 mod text;
-mod ticks;
 mod tiff;
+mod timing;
 mod video;
 
 use std::ops::Range;
@@ -36,11 +36,12 @@ pub use arrays::Listed;
 pub use folder::readable_files;
 pub use follow::Follower;
 pub use inventory::{contents, looks_openable, variables};
-pub use layout::{Axis, Controls, Geometry, Grid, Layout, Timing, Variable};
+pub use layout::{Axis, Controls, Geometry, Grid, Layout, Variable};
 pub use memory::InMemory;
 use open::{Request, in_file, relabel};
 pub use open::{describe, open};
 pub use sheet::Sheet;
+pub use timing::Timing;
 
 use crate::error::Result;
 

@@ -1,7 +1,6 @@
 //! Files that hold named arrays. A format lists its arrays; choosing the data, its time axis and its
 //! coordinates is the same for all.
 
-mod calendar;
 mod contents;
 mod extras;
 mod field;
@@ -82,14 +81,12 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
             format!("the {} follow each other in time; if not, pass --runs", counted(files.len(), "file"))
         }
     });
-    let epoch = files[0].clock.epoch;
     for (file, path) in files.iter_mut().zip(paths) {
         layout.bad_times = layout.bad_times.take().or(file.clock.fault.take());
+        file.clock.timing.align(&mut layout.timing);
         if file.clock.timing.unit != layout.timing.unit && layout.bad_times.is_none() {
             return Err(Error::file(path, "its unit of time is not that of the first file"));
         }
-        let shift = file.clock.epoch.zip(epoch).map_or(0.0, |(own, first)| own - first);
-        file.clock.timing.times.iter_mut().flatten().for_each(|time| *time += shift);
     }
     let times = |file: &Frames| file.clock.timing.times.clone();
     let Some(all) = files.iter().map(times).collect::<Option<Vec<_>>>() else {

@@ -74,19 +74,19 @@ impl Header {
         array.complex = dtype.type_char() == TypeChar::Complex;
         array.column_major = header.order() == Order::Fortran;
         if let Some(unit) = dtype.time_units() {
-            let unit = if unit == TimeUnits::Year {
-                "years"
-            } else if unit == TimeUnits::Month {
-                "months"
-            } else {
-                unit.to_str()
-            };
             let unit = match unit {
-                "W" => "weeks",
-                "m" => "minutes",
-                other => other,
+                TimeUnits::Year => "years",
+                TimeUnits::Month => "months",
+                TimeUnits::Week => "weeks",
+                TimeUnits::Minute => "minutes",
+                other => other.to_str(),
             };
-            array.attributes.0.insert("units".into(), Attribute::Text(unit.into()));
+            let since = if dtype.type_char() == TypeChar::DateTime { " since 1970-01-01" } else { "" };
+            for (name, text) in
+                [("units", format!("{unit}{since}")), ("calendar", "proleptic_gregorian".into())]
+            {
+                array.attributes.0.insert(name.into(), Attribute::Text(text));
+            }
         }
         if growing && !array.shape.is_empty() {
             let slowest = if array.column_major { array.shape.len() - 1 } else { 0 };

@@ -1,9 +1,9 @@
 //! Which axis of an array is time, and when its frames were taken.
 
-use super::calendar;
 use super::contents::{Array, Contents, Habit};
 use super::roles::{self, leaf, parent};
 use super::scope::{Scope, Sibling};
+use crate::clock::Epoch;
 use crate::error::Result;
 use crate::settings::TimeAxis;
 use crate::source::Timing;
@@ -147,8 +147,6 @@ fn spatial_lengths(scope: &Scope) -> (Vec<usize>, Vec<String>) {
 #[derive(Clone, Default)]
 pub struct Clock {
     pub timing: Timing,
-    /// The date of time zero, in the unit of the times.
-    pub epoch: Option<f64>,
     /// Where the times or the step came from.
     pub origin: Option<String>,
     /// Why the file's times were not taken.
@@ -185,11 +183,9 @@ pub fn clock(scope: &Scope, axis: Option<usize>, frames: usize, warnings: &mut V
     let units = array.and_then(|array| array.attributes.unit());
     let (unit, factor) = units.map(unit).unzip();
     times.iter_mut().for_each(|time| *time *= factor.unwrap_or(1.0));
-    let epoch = array
-        .zip(unit.as_deref())
-        .and_then(|(array, unit)| calendar::epoch(units?, array.attributes.text("calendar"), unit));
-    let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit };
-    Ok(Clock { timing, epoch, origin: Some(format!("the times are read from {name}")), fault: None })
+    let epoch = array.and_then(|array| Epoch::since(units?, array.attributes.text("calendar")));
+    let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit, epoch };
+    Ok(Clock { timing, origin: Some(format!("the times are read from {name}")), fault: None })
 }
 
 /// The name of what holds a time for each frame, its array if it is one, and the times.
@@ -258,7 +254,7 @@ fn step(scope: &Scope) -> Result<Clock> {
             let (unit, factor) = if rate { Some("s") } else { units }.map(unit).unzip();
             let step = if rate { 1.0 / value } else { value * factor.unwrap_or(1.0) };
             let origin = Some(format!("the time step comes from {name} = {}", number(value, 6)));
-            let timing = Timing { times: None, step: Some(step), unit };
+            let timing = Timing::every(step, unit);
             return Ok(Clock { timing, origin, ..Clock::default() });
         }
     }

@@ -53,7 +53,7 @@ pub fn simulated(
     unit: Option<&str>,
 ) -> Layout {
     let timing =
-        Timing { times: Some(times.to_vec()), step: Some(times[1] - times[0]), unit: unit.map(Into::into) };
+        Timing { step: Some(times[1] - times[0]), ..Timing::at(times.to_vec(), unit.map(Into::into)) };
     Layout { timing, ..Layout::new(format!("Simulated {what}"), vec![variable], geometry, times.len()) }
 }
 

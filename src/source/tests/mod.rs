@@ -1,6 +1,7 @@
 //! Files from their real producers, written by `tests/fixtures/arrays/make.py`.
 
 mod damage;
+mod dates;
 mod folders;
 mod formats;
 pub mod frames;
@@ -16,13 +17,17 @@ fn fixture(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/arrays").join(name)
 }
 
-/// Opens inputs with options such as `var=u runs=on`.
-fn open_paths(paths: impl IntoIterator<Item = PathBuf>, options: &str) -> Result<Arc<dyn Source>> {
+/// Inputs with options such as `var=u runs=on`.
+fn settings(paths: impl IntoIterator<Item = PathBuf>, options: &str) -> Settings {
     let mut settings = Settings::new(paths);
     for (name, value) in options.split_whitespace().filter_map(|option| option.split_once('=')) {
         settings.set(name, value).unwrap();
     }
-    super::open(&settings.read, &Progress::default())
+    settings
+}
+
+fn open_paths(paths: impl IntoIterator<Item = PathBuf>, options: &str) -> Result<Arc<dyn Source>> {
+    super::open(&settings(paths, options).read, &Progress::default())
 }
 
 fn open(names: &str, options: &str) -> Arc<dyn Source> {

@@ -103,7 +103,7 @@ fn squeezed(shape: &[usize]) -> Vec<usize> {
 }
 
 fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
-    let bare = |times| Timing { times: Some(times), ..Timing::default() };
+    let bare = |times| Timing::at(times, None);
     let (timing, lines) = match file {
         Attached::Array(shape, _) if squeezed(&shape).len() > 1 => {
             return Err(Error::invalid(format!(
@@ -140,7 +140,7 @@ fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
             )));
         }
     }
-    Ok(Timing { times: Some(times), step: None, unit: timing.unit })
+    Ok(Timing { times: Some(times), ..timing })
 }
 
 /// The column named as time, or the only one that is not a frame number.

@@ -1,10 +1,11 @@
 //! Finds the time of each row, and the columns that only say when or which a row is.
 
-use super::date::{self, DAY, Doubt, Form, Stamp};
+use super::date::{self, Doubt, Form, Stamp};
 use super::dialect::Content;
 use super::names::{self, Role};
 use super::spacing::{distinct, is_counting, is_even, is_monotone};
 use super::table::Table;
+use crate::clock::{DAY, Epoch, Stated};
 use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read};
 use crate::source::Timing;
@@ -17,15 +18,6 @@ pub struct Clock {
     /// The columns that are not data, the one that gave the times first.
     pub columns: Vec<usize>,
     pub choice: Option<String>,
-    pub origin: Option<Origin>,
-}
-
-/// What times that come from dates are counted from and in, both in seconds.
-#[derive(Clone, Copy)]
-pub struct Origin {
-    /// From 1970.
-    pub seconds: f64,
-    pub unit: f64,
 }
 
 /// `wanted` are columns that the user asked for as data.
@@ -147,12 +139,9 @@ fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
     let counts = format!("{} counts the rows, and is not fitted", table.title(column));
     let (timing, choice) = match is_counting(&values) && values[0] < values[1] {
         true => (Timing::default(), counts),
-        false => (
-            Timing { times: Some(values), step: None, unit: Some("frame".into()) },
-            format!("time is {}", table.title(column)),
-        ),
+        false => (Timing::at(values, Some("frame".into())), format!("time is {}", table.title(column))),
     };
-    Ok(Clock { timing, columns: vec![column], choice: Some(choice), origin: None })
+    Ok(Clock { timing, columns: vec![column], choice: Some(choice) })
 }
 
 fn looks_like_times(values: &[f64]) -> bool {
@@ -196,7 +185,7 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
                     // Spreadsheets count days from 1900.
                     let serial = (dated && (1e4..1e5).contains(&times[0])).then_some("days");
                     let unit = stated.or(names::time_unit_in(&column.name)).or(serial).map(Into::into);
-                    Clock { timing: Timing { times: Some(times), step: None, unit }, ..Clock::default() }
+                    Clock { timing: Timing::at(times, unit), ..Clock::default() }
                 }
             }
         }
@@ -227,12 +216,16 @@ fn from_calendar(table: &Table, parts: &[(usize, usize)]) -> Result<Clock> {
     let stamps = fields.iter().enumerate().map(stamp).collect::<Result<Vec<_>>>()?;
     let columns: Vec<usize> = parts.iter().map(|(_, column)| *column).collect();
     let choice = Some(format!("time is made of the columns {}", table.list(&columns)));
-    Ok(Clock { columns, choice, ..from_stamps(&stamps, DateOrder::Auto, |_| String::new())? })
+    let mut timing = from_stamps(&stamps, DateOrder::Auto, |_| String::new())?.timing;
+    if let Some(epoch) = timing.epoch.as_mut().filter(|_| parts[0].0 != 0) {
+        epoch.stated = Stated::Partly;
+    }
+    Ok(Clock { timing, columns, choice })
 }
 
 /// Times from the earliest stamp, in a unit that suits their step. `place` says where each stands.
 pub fn from_stamps(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> String) -> Result<Clock> {
-    let (first, seconds) = date::elapsed(stamps, order).map_err(|doubt| {
+    let (first, stated, seconds) = date::elapsed(stamps, order).map_err(|doubt| {
         Error::invalid(match doubt {
             Doubt::Order(row) => format!("{}: the date is {}", place(row), stamps[row].readings()),
             Doubt::Year(row) => format!(
@@ -249,8 +242,8 @@ pub fn from_stamps(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> 
     let units = [("days", DAY), ("hours", 3600.0), ("minutes", 60.0)];
     let (unit, size) = units.into_iter().find(|(_, size)| step >= 0.9 * size).unwrap_or(("s", 1.0));
     let times = seconds.iter().map(|time| (time - start) / size).collect();
-    let timing = Timing { times: Some(times), step: None, unit: Some(unit.into()) };
-    Ok(Clock { timing, origin: Some(Origin { seconds: first + start, unit: size }), ..Clock::default() })
+    let epoch = Some(Epoch::civil(first + start, stated));
+    Ok(Clock { timing: Timing { epoch, ..Timing::at(times, Some(unit.into())) }, ..Clock::default() })
 }
 
 /// Fails unless the times rise, or else fall throughout. `place` says where each stands.

@@ -4,9 +4,9 @@
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
+use crate::clock::{DAY, Stated};
 use crate::settings::DateOrder;
 
-pub const DAY: f64 = 86_400.0;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 const MONTHS: [&str; 12] = [
     "january",
@@ -39,6 +39,8 @@ pub enum Form {
     ShortMonth,
     /// `1 days 02:00:00`, which no midnight sets back.
     Duration,
+    /// `14:30+02:00`, which is kept in UTC.
+    Zoned,
 }
 
 /// A date, a clock time, or both.
@@ -73,7 +75,13 @@ impl Stamp {
         };
         let days = if date.is_empty() && !cell.is_empty() { [None; 3] } else { days(date)? };
         let short = date.is_empty() && cell.split_once(':').is_some_and(|(_, rest)| rest.len() == 2);
-        Some(Self { days, form: if short { Form::ShortClock } else { Form::Plain }, seconds })
+        let zone = cell.find(':').and_then(|colon| cell[colon..].split_once(['+', '-']));
+        let form = match zone {
+            Some((_, offset)) if offset.contains(|c| !"0:".contains(c)) => Form::Zoned,
+            _ if short => Form::ShortClock,
+            _ => Form::Plain,
+        };
+        Some(Self { days, form, seconds })
     }
 
     /// A duration as Python and pandas print it, or a month as spreadsheets do.
@@ -106,7 +114,8 @@ impl Stamp {
 
     /// This date at the clock time of another column.
     pub fn at(self, clock: Self) -> Self {
-        Self { seconds: self.seconds + clock.seconds, ..self }
+        let form = if clock.form == Form::Zoned { clock.form } else { self.form };
+        Self { seconds: self.seconds + clock.seconds, form, ..self }
     }
 }
 
@@ -220,12 +229,12 @@ pub enum Doubt {
     Year(usize),
 }
 
-/// The first stamp in seconds from 1970, and each stamp in seconds from the first. Kept apart, they
-/// lose no fraction of a second to rounding.
-pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Vec<f64>), Doubt> {
-    let Some(first) = stamps.first() else { return Ok(Default::default()) };
+/// The first stamp in seconds from 1970, how sure that is, and each stamp in seconds from the first.
+/// Kept apart, they lose no fraction of a second to rounding.
+pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Stated, Vec<f64>), Doubt> {
+    let Some(first) = stamps.first() else { return Ok((0.0, Stated::Partly, Vec::new())) };
     if !stamps.iter().any(Stamp::has_date) {
-        return Ok((first.seconds, across_midnight(stamps)));
+        return Ok((first.seconds, Stated::Partly, across_midnight(stamps)));
     }
     let same_month = |pair: &[Stamp]| {
         let apart = pair[0].days[0].zip(pair[1].days[0]).is_some_and(|(a, b)| (a - b).abs() >= 365);
@@ -238,7 +247,16 @@ pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Vec<f64>), Do
     let instant = |(start, times): &(f64, Vec<f64>), row: usize| start + times[row];
     let differ =
         |row: &usize| possible.iter().any(|other| instant(other, *row) != instant(&possible[0], *row));
-    let Some(row) = (0..stamps.len()).find(differ) else { return Ok(possible.swap_remove(0)) };
+    let settle = |mut possible: Vec<(f64, Vec<f64>)>| {
+        let (start, times) = possible.swap_remove(0);
+        let stated = match stamps.iter().any(|stamp| stamp.form == Form::Zoned) {
+            _ if possible.iter().any(|(other, _)| *other != start) => Stated::Partly,
+            true => Stated::InUtc,
+            false => Stated::AsWritten,
+        };
+        Ok((start, stated, times))
+    };
+    let Some(row) = (0..stamps.len()).find(differ) else { return settle(possible) };
     // A log that is kept by the hour does not leap by a year at midnight.
     let is_steady = |times: &[f64]| {
         let steps = || times.windows(2).map(|pair| (pair[1] - pair[0]).abs());
@@ -250,7 +268,7 @@ pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Vec<f64>), Do
         }
     }
     match possible.iter().all(|(_, times)| *times == possible[0].1) {
-        true => Ok(possible.swap_remove(0)),
+        true => settle(possible),
         false => Err(Doubt::Order(row)),
     }
 }
@@ -303,7 +321,7 @@ mod tests {
 
     fn seconds(cells: &[&str], order: DateOrder) -> Result<Vec<f64>, Doubt> {
         elapsed(&cells.iter().map(|cell| Stamp::parse(cell).unwrap()).collect::<Vec<_>>(), order)
-            .map(|(_, times)| times)
+            .map(|(.., times)| times)
     }
 
     #[test]

@@ -115,22 +115,9 @@ fn is_timed(table: &Table) -> bool {
 
 /// Tables that follow each other in time, as a logger writes one for each day.
 fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
-    let mut origin = None;
     // A part that is read again still grows, so its table is kept, and not its source.
     chain::each(paths, &Request { follow: None, ..*request }, |path| {
-        let table = Table::read_so_far(path, request)?;
-        let clock = clock::by_name(&table, request.read.date_order, &[])?;
-        let source = one_table(table, &[path.into()], request)?;
-        let mut layout = source.layout().clone();
-        // Dates are counted from the start of their own file, in a unit that suits it.
-        if let Some(own) = clock.and_then(|clock| clock.origin) {
-            let (first, unit) = origin.get_or_insert((own, layout.timing.unit.clone()));
-            let convert =
-                |time: &mut f64| *time = (*time * own.unit + (own.seconds - first.seconds)) / first.unit;
-            layout.timing.times.iter_mut().flatten().for_each(convert);
-            layout.timing.unit.clone_from(unit);
-        }
-        Ok(relabel(source, layout))
+        one_table(Table::read_so_far(path, request)?, &[path.into()], request)
     })
 }
 

@@ -128,7 +128,7 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
                 .filter(|times| !(spacing::is_counting(times) && times[0] <= 1.0));
             let unit =
                 columns.first().and_then(|column| names::time_unit(table.columns[*column].unit.as_ref()?));
-            Timing { times, step: None, unit: unit.map(Into::into) }
+            Timing { times, unit: unit.map(Into::into), ..Timing::default() }
         }
     };
     let mut layout = Layout::new(FORMAT, vec![Variable::real("data")], geometry, columns.len());

@@ -103,7 +103,7 @@ impl Stack {
             Some("h" | "hr" | "hour") => "hours".into(),
             Some(unit) => crate::text::printable(unit),
         });
-        let timing = Timing { times: None, step, unit };
+        let timing = Timing { step, unit, ..Timing::default() };
         Ok(Self { channels: extent('C'), slices: extent('Z'), frames: extent('T'), timing, choices })
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use crate::source::Timing;
-use crate::source::ticks::is_on_beat;
+use crate::source::timing::is_on_beat;
 
 #[derive(Default)]
 pub struct Log {
@@ -70,7 +70,7 @@ impl Log {
             Some(times) if !step.is_some_and(|step| is_on_beat(&times, step, tick)) => {
                 Timing::from_ticks(times, tick)
             }
-            _ => Timing { times: None, step, unit: step.map(|_| "s".into()) },
+            _ => step.map(|step| Timing::every(step, Some("s".into()))).unwrap_or_default(),
         }
     }
 }

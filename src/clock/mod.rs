@@ -1,6 +1,14 @@
 //! Times and rates in the unit that a person would choose: days, not thousands of hours.
 
+mod dates;
+mod epoch;
+
+pub use dates::Dates;
+pub use epoch::{Epoch, Stated};
+
 use crate::text::number;
+
+pub const DAY: f64 = 86_400.0;
 
 /// The units that convert into one another: name, symbol and length in seconds.
 const UNITS: [(&str, &str, f64); 7] = [
@@ -10,8 +18,13 @@ const UNITS: [(&str, &str, f64); 7] = [
     ("s", "s", 1.0),
     ("minutes", "min", 60.0),
     ("hours", "h", 3600.0),
-    ("days", "day", 86400.0),
+    ("days", "day", DAY),
 ];
+
+/// The length of a unit, if that is fixed.
+pub fn seconds_in(unit: &str) -> Option<f64> {
+    UNITS.iter().find(|(name, ..)| *name == unit).map(|(.., seconds)| *seconds)
+}
 
 /// Converts from the data's unit of time to the one that is shown.
 #[derive(Clone, Debug)]
@@ -21,18 +34,25 @@ pub struct Clock {
     singular: String,
     /// Shown units in one of the data's.
     factor: f64,
+    /// Where the data has a calendar. These take and give times in the data's unit.
+    pub dates: Option<Dates>,
 }
 
 impl Clock {
     /// Seconds for anything fast, since frequencies are read in hertz; otherwise the longest unit
     /// that the step nearly fills.
     pub fn new(unit: &str, dt: f64) -> Self {
-        if let Some((.., seconds)) = UNITS.iter().find(|(name, ..)| *name == unit) {
+        if let Some(seconds) = seconds_in(unit) {
             let fills = |(.., length): &&(&str, &str, f64)| {
-                *length == 1.0 || *length <= *seconds || *length <= 1.5 * dt * seconds
+                *length == 1.0 || *length <= seconds || *length <= 1.5 * dt * seconds
             };
             let (name, symbol, length) = UNITS[3..].iter().rfind(fills).unwrap_or(&UNITS[3]);
-            return Self { plural: (*name).into(), singular: (*symbol).into(), factor: seconds / length };
+            return Self {
+                plural: (*name).into(),
+                singular: (*symbol).into(),
+                factor: seconds / length,
+                dates: None,
+            };
         }
         let (plural, singular) = match unit {
             "frame" => ("frames", "frame"),
@@ -44,7 +64,22 @@ impl Clock {
             plural: crate::text::printable(plural),
             singular: crate::text::printable(singular),
             factor: 1.0,
+            dates: None,
         }
+    }
+
+    pub fn with_dates(self, dates: Option<Dates>) -> Self {
+        Self { dates, ..self }
+    }
+
+    /// An instant as a date, if the data has a calendar.
+    pub fn date(&self, time: f64) -> Option<String> {
+        self.dates?.full(time)
+    }
+
+    /// An instant: `2006-04-16`, or without a calendar `t = 12 s`.
+    pub fn show_instant(&self, time: f64) -> String {
+        self.date(time).unwrap_or_else(|| format!("t = {}", self.show_time(time)))
     }
 
     /// A time or a duration, in the shown unit.

@@ -146,7 +146,9 @@ impl Reader {
         >,
     ) -> Result<A> {
         let rows = self.block_rows();
-        let leaf = points.len().div_ceil(rows).div_ceil(LEAVES) * rows;
+        // Each leaf has a summary of its own to make and merge, so it takes two blocks where there are enough.
+        let blocks = points.len().div_ceil(rows);
+        let leaf = blocks.div_ceil(LEAVES).max((blocks / 4).clamp(1, 2)) * rows;
         let buffers = Mutex::new(Vec::new());
         let run = |points: Range<usize>| {
             let (mut state, mut buffer) = ((fold.start)(), lock(&buffers).pop().unwrap_or_default());

@@ -11,6 +11,8 @@ use crate::source::{Layout, Source, Variable};
 
 /// A colour further than this from the palette, on a scale of 0 to 1, is not part of the picture.
 const OFF_PALETTE: f64 = 0.2;
+/// Values of each colour that are read at a time, so that they stay in the cache.
+const PLANE: usize = 16_384;
 
 #[derive(Clone)]
 enum Conversion {
@@ -71,6 +73,35 @@ fn palette(name: &str) -> Result<Palette> {
 }
 
 impl Converted {
+    /// One variable of one frame. A pixel that is missing in any colour is missing here too.
+    fn convert(&self, variable: usize, [red, green, blue]: [&[f64]; 3], out: &mut [f64]) {
+        let pixels = red.iter().zip(green).zip(blue).map(|((red, green), blue)| [*red, *green, *blue]);
+        let scale = 1.0 / self.full;
+        let scaled = pixels
+            .clone()
+            .map(|rgb| Some(rgb.map(|part| part * scale)).filter(|_| rgb.iter().sum::<f64>().is_finite()));
+        match &self.conversion {
+            // The luma of ITU-R BT.601, as in MATLAB, OpenCV and Pillow.
+            Conversion::Gray => fill(out, pixels.map(|[r, g, b]| Some(0.299 * r + 0.587 * g + 0.114 * b))),
+            Conversion::Scalar(palette) => {
+                let invert = |rgb| Some(palette.invert(rgb)).filter(|(_, distance)| *distance <= OFF_PALETTE);
+                fill(out, scaled.map(|rgb| Some(invert(rgb?)?.0)));
+            }
+            Conversion::Hsv if variable > 0 => fill(out, scaled.map(|rgb| Some(rgb_to_hsv(rgb?)[variable]))),
+            Conversion::Hsv => {
+                let (cosines, sines) = out.split_at_mut(red.len());
+                for ((cos, sin), rgb) in cosines.iter_mut().zip(sines).zip(scaled) {
+                    (*sin, *cos) = match rgb.map(rgb_to_hsv) {
+                        None => (f64::NAN, f64::NAN),
+                        // Grey has no hue.
+                        Some([_, 0.0, _]) => (0.0, 0.0),
+                        Some([hue, ..]) => hue.sin_cos(),
+                    };
+                }
+            }
+        }
+    }
+
     /// The wrong palette would give plausible but wrong values, so the middle frame must match it.
     fn check_palette(&self, name: &str) -> Result<()> {
         let (points, frame) = (self.layout.geometry.points(), self.layout.frames / 2);
@@ -87,6 +118,10 @@ impl Converted {
     }
 }
 
+fn fill(out: &mut [f64], values: impl Iterator<Item = Option<f64>>) {
+    out.iter_mut().zip(values).for_each(|(out, value)| *out = value.unwrap_or(f64::NAN));
+}
+
 impl Source for Converted {
     fn layout(&self) -> &Layout {
         &self.layout
@@ -99,33 +134,17 @@ impl Source for Converted {
         frames: Range<usize>,
         out: &mut [f64],
     ) -> Result<()> {
-        let rows = points.len();
-        let mut planes = [(); 3].map(|()| vec![0.0; rows * frames.len()]);
-        for (channel, plane) in planes.iter_mut().enumerate() {
-            self.rgb.read(channel, points.clone(), frames.clone(), plane)?;
-        }
-        for i in 0..rows * frames.len() {
-            let rgb = [0, 1, 2].map(|channel| planes[channel][i] / self.full);
-            match &self.conversion {
-                _ if rgb.iter().any(|part| !part.is_finite()) && out.len() == planes[0].len() => {
-                    out[i] = f64::NAN
-                }
-                // The luma of ITU-R BT.601, as in MATLAB, OpenCV and Pillow.
-                Conversion::Gray => {
-                    out[i] = 0.299 * planes[0][i] + 0.587 * planes[1][i] + 0.114 * planes[2][i]
-                }
-                Conversion::Scalar(palette) => {
-                    let (value, distance) = palette.invert(rgb);
-                    out[i] = if distance > OFF_PALETTE { f64::NAN } else { value };
-                }
-                Conversion::Hsv if variable > 0 => out[i] = rgb_to_hsv(rgb)[variable],
-                Conversion::Hsv => {
-                    let [hue, saturation, _] = rgb_to_hsv(rgb);
-                    // Grey has no hue.
-                    let (sin, cos) = if saturation == 0.0 { (0.0, 0.0) } else { hue.sin_cos() };
-                    let at = i / rows * 2 * rows + i % rows;
-                    (out[at], out[at + rows]) = (cos, sin);
-                }
+        let (rows, parts) = (points.len(), self.layout.variables[variable].parts());
+        let each = (PLANE / rows).clamp(1, frames.len().max(1));
+        let mut planes = [(); 3].map(|()| Vec::new());
+        for (first, out) in frames.step_by(each).zip(out.chunks_mut(each * parts * rows)) {
+            let count = out.len() / parts / rows;
+            for (channel, plane) in planes.iter_mut().enumerate() {
+                plane.resize(count * rows, 0.0);
+                self.rgb.read(channel, points.clone(), first..first + count, plane)?;
+            }
+            for (frame, out) in out.chunks_exact_mut(parts * rows).enumerate() {
+                self.convert(variable, planes.each_ref().map(|plane| &plane[frame * rows..][..rows]), out);
             }
         }
         Ok(())

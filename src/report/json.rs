@@ -1,8 +1,8 @@
-//! The JSON of `fit` and `sweep`. Numbers that are not finite become `null`.
+//! The JSON of `fit`. Numbers that are not finite become `null`.
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Analysis, Fit, Role, Sweep};
+use crate::analysis::{Analysis, Fit, Role};
 
 pub fn fit_json(analysis: &Analysis) -> Value {
     let (layout, timeline) = (analysis.layout(), &analysis.timeline);
@@ -48,10 +48,6 @@ fn one_fit(analysis: &Analysis, fit: &Fit) -> Value {
     }
     fit.model().extras.iter().for_each(|(name, value)| object[name] = value.clone());
     object
-}
-
-pub fn sweep_json(sweeps: &[Sweep]) -> Value {
-    json!({ "fits": sweeps })
 }
 
 /// JSON as it is printed and saved. The serializer leaves some control characters as they are, so they are escaped here.

@@ -1,4 +1,6 @@
-//! The columns of the mode table, which the report and the explorer share.
+//! Columns of text, and those of the mode table, which the report and the explorer share.
+
+use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::{Analysis, Mode};
 use crate::model::Pairing;
@@ -61,4 +63,20 @@ pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column>
     ];
     columns.retain(|column| modes.is_empty() || column.cells.iter().any(|cell| cell != "-"));
     columns
+}
+
+/// The lines of a table.
+pub(super) fn table(columns: &[Column]) -> Vec<String> {
+    let has_units = columns.iter().any(|column| !column.unit.is_empty());
+    let mut lines = vec![String::new(); 1 + usize::from(has_units) + columns[0].cells.len()];
+    for column in columns {
+        let heads = [column.title, &column.unit].into_iter().take(1 + usize::from(has_units));
+        let cells: Vec<&str> = heads.chain(column.cells.iter().map(String::as_str)).collect();
+        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0) + 2;
+        lines
+            .iter_mut()
+            .zip(cells)
+            .for_each(|(line, cell)| *line += &(" ".repeat(width - cell.width()) + cell));
+    }
+    lines.iter().map(|line| line.trim_end().into()).collect()
 }

@@ -1,9 +1,7 @@
-//! The text of `fit` and `sweep`.
+//! The text of `fit`, and the parts of it that the explorer shows too.
 
-use unicode_width::UnicodeWidthStr;
-
-use super::{Column, mode_columns};
-use crate::analysis::{Analysis, Comparison, Fit, Role, Sweep, SweepPoint};
+use super::table::{Column, mode_columns, table};
+use crate::analysis::{Analysis, Fit, Role};
 use crate::settings::Rank;
 use crate::source::{Geometry, list_text};
 use crate::text::{cosine, counted, grouped, number, percent, printable};
@@ -52,21 +50,20 @@ pub fn headline(analysis: &Analysis, index: usize) -> Vec<String> {
         Rank::Fixed(_) | Rank::Full => " (full)".into(),
     };
     let left_out = fit.model().rows().filter(|(_, component)| !component.included).count();
-    let parts = [
-        (analysis.fits().len() > 1).then(|| printable(&fit.variables().join(", "))),
-        Some(fit.resolved.method.name.into()),
-        Some(format!("rank {}{how}", fit.rank())),
-        fit.resolved
-            .method
-            .stepped
-            .zip(fit.model().ladder.as_ref())
-            .map(|(name, ladder)| format!("{name} {}", ladder.at)),
-        (fit.delays() > 1).then(|| counted(fit.delays(), "delay")),
-        (left_out > 0).then(|| format!("{left_out} left out")),
-        Some(format!("error {}", percent(errors.relative))),
-        errors.holdout.map(|error| format!("hold-out {}", percent(error))),
-        Some(format!("cosine {}", cosine(errors.cosine))),
-    ];
+    let parts =
+        [
+            (analysis.fits().len() > 1).then(|| printable(&fit.variables().join(", "))),
+            Some(fit.resolved.method.name.into()),
+            Some(format!("rank {}{how}", fit.rank())),
+            fit.resolved.method.stepped.zip(fit.model().ladder.as_ref()).map(|(name, ladder)| {
+                format!("{} of {} {name}", ladder.at, ladder.rungs.last().unwrap_or(&0))
+            }),
+            (fit.delays() > 1).then(|| counted(fit.delays(), "delay")),
+            (left_out > 0).then(|| format!("{left_out} left out")),
+            Some(format!("error {}", percent(errors.relative))),
+            errors.holdout.map(|error| format!("hold-out {}", percent(error))),
+            Some(format!("cosine {}", cosine(errors.cosine))),
+        ];
     parts.into_iter().flatten().collect()
 }
 
@@ -126,97 +123,4 @@ pub fn error_rows(fit: &Fit) -> Vec<(&'static str, String)> {
     );
     rows.extend(fit.model().notes.iter().cloned());
     rows
-}
-
-pub fn sweep_text(sweeps: &[Sweep]) -> String {
-    let one = |sweep: &Sweep| {
-        let column = |title, cell: &dyn Fn(&SweepPoint) -> String| Column {
-            title,
-            unit: String::new(),
-            cells: sweep.ranks.iter().map(cell).collect(),
-        };
-        let mut columns = vec![
-            column(sweep.stepped.unwrap_or("rank"), &|point| point.rank.to_string()),
-            column("error", &|point| percent(point.error.relative)),
-            column("POD bound", &|point| percent(point.pod_bound)),
-            column("cosine", &|point| cosine(point.error.cosine)),
-            column("without mean", &|point| cosine(point.error.centered_cosine)),
-        ];
-        // The bound is that of a rank, and a number of terms sets none.
-        columns
-            .retain(|column| column.title != "POD bound" || sweep.stepped != crate::methods::SINDY.stepped);
-        let best = sweep.best_rank();
-        if best.is_some() {
-            columns.push(column("hold-out", &|point| percent(point.error.holdout.unwrap_or(f64::NAN))));
-            columns.push(column("", &|point| if best == Some(point.rank) { "best" } else { "" }.into()));
-        }
-        let mut title = vec![printable(&sweep.variables.join(", "))];
-        title.extend((sweep.delays > 1).then(|| counted(sweep.delays, "delay")));
-        title.extend(
-            sweep
-                .ranks
-                .first()
-                .map(|point| format!("the temporal mean has error {}", percent(point.error.mean_baseline))),
-        );
-        format!("{}\n\n{}\n", title.join(" · "), table(&columns).join("\n"))
-    };
-    sweeps.iter().map(one).collect::<Vec<_>>().join("\n")
-}
-
-/// The figures of a comparison, with a row for each method.
-pub fn comparison_columns(rows: &[Comparison]) -> Vec<Column> {
-    let column = |title, cell: &dyn Fn(&Comparison) -> Option<String>| Column {
-        title,
-        unit: String::new(),
-        cells: rows.iter().map(|row| cell(row).unwrap_or("-".into())).collect(),
-    };
-    let time = |seconds: f64| {
-        if seconds < 1.0 {
-            format!("{} ms", number(1e3 * seconds, 2))
-        } else {
-            format!("{} s", number(seconds, 2))
-        }
-    };
-    vec![
-        column("rank", &|row| row.rank.map(|rank| rank.to_string())),
-        column("error", &|row| row.error.map(percent)),
-        column("hold-out", &|row| row.holdout.map(percent)),
-        column("time", &|row| row.seconds.map(time)),
-    ]
-}
-
-pub fn comparison_text(rows: &[Comparison]) -> String {
-    let fitted: Vec<Comparison> = rows.iter().filter(|row| row.refusal.is_none()).cloned().collect();
-    let mut columns = comparison_columns(&fitted);
-    columns.insert(
-        0,
-        Column {
-            title: "method",
-            unit: String::new(),
-            cells: fitted.iter().map(|row| row.method.into()).collect(),
-        },
-    );
-    let mut lines = table(&columns);
-    if fitted.len() < rows.len() {
-        lines.extend([String::new(), "Not compared".into()]);
-        lines.extend(
-            rows.iter().filter_map(|row| Some(format!("  {}: {}", row.method, row.refusal.as_ref()?))),
-        );
-    }
-    lines.iter().map(|line| printable(line) + "\n").collect()
-}
-
-fn table(columns: &[Column]) -> Vec<String> {
-    let has_units = columns.iter().any(|column| !column.unit.is_empty());
-    let mut lines = vec![String::new(); 1 + usize::from(has_units) + columns[0].cells.len()];
-    for column in columns {
-        let heads = [column.title, &column.unit].into_iter().take(1 + usize::from(has_units));
-        let cells: Vec<&str> = heads.chain(column.cells.iter().map(String::as_str)).collect();
-        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0) + 2;
-        lines
-            .iter_mut()
-            .zip(cells)
-            .for_each(|(line, cell)| *line += &(" ".repeat(width - cell.width()) + cell));
-    }
-    lines.iter().map(|line| line.trim_end().into()).collect()
 }

@@ -5,6 +5,7 @@ use super::sheet::{Align, BLUE, COLUMN, GRAY, INK, ORANGE, PAGE, SMALL, Sheet, W
 use super::time::TimeAxis;
 use crate::analysis::{Fit, SweepPoint};
 use crate::render::Scale;
+use crate::report::has_pod_bound;
 use crate::text::counted;
 
 /// The rank gives way to the parameter that the method steps, if it has one.
@@ -15,7 +16,8 @@ pub fn against_rank(fit: &Fit, points: &[SweepPoint]) -> Sheet {
     };
     let (fitted, held_out) =
         (series(|point| Some(point.error.relative)), series(|point| point.error.holdout));
-    let bound = series(|point| Some(point.pod_bound));
+    let mut bound = series(|point| Some(point.pod_bound));
+    bound.retain(|_| has_pod_bound(fit.resolved.method.stepped));
 
     // The bound falls to rounding at full rank, and a failed forecast can be any size.
     let errors = || fitted.iter().chain(&held_out).map(|(_, error)| error.min(10.0)).chain([own]);
@@ -25,8 +27,8 @@ pub fn against_rank(fit: &Fit, points: &[SweepPoint]) -> Sheet {
     let x = Scale::counting(0.0, fitted.last().map_or(rank, |(last, _)| rank.max(*last)) + 1.0);
     let title = fit.resolved.method.stepped.map_or("Rank".into(), |name| format!("Number of {name}"));
     let (mut sheet, plot) = Plot::alone((COLUMN, 185.0), (x, &title), (y, "Relative error"));
+    let mut keys = Vec::from_iter((!bound.is_empty()).then_some((Key::Line, GRAY, "POD bound")));
     plot.curve(&mut sheet, bound, 0.8, GRAY);
-    let mut keys = vec![(Key::Line, GRAY, "POD bound")];
     for (series, color, name) in [(&held_out, ORANGE, "held out"), (&fitted, BLUE, "fitted")] {
         plot.curve(&mut sheet, series.iter().copied(), 1.0, color);
         series

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::fields::Fields;
 use super::file::Draft;
-use super::{Job, npy};
+use super::{Job, npy, pieces};
 use crate::analysis::Timeline;
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, CVector};
@@ -185,8 +185,7 @@ fn write_courses(job: &Job, file: &mut Draft) -> Result<()> {
     let count = model.components.len();
     job.progress.begin("Writing courses.npy", timeline.length());
     let batches = timeline.runs.iter().enumerate().flat_map(|(run, stretch)| {
-        let end = stretch.steps.count();
-        (0..end).step_by(BATCH).map(move |first| (run, Vec::from_iter(first..end.min(first + BATCH))))
+        pieces(0..stretch.steps.count(), BATCH).map(move |frames| (run, Vec::from_iter(frames)))
     });
     let rows = |(run, frames): (usize, Vec<usize>)| {
         let mut rows = vec![C64::ZERO; frames.len() * count];

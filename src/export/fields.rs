@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::file::Draft;
 use super::npy::Slots;
+use super::pieces;
 use crate::analysis::{Analysis, Fit};
 use crate::error::Result;
 use crate::linalg::{CMatrix, Scalar, split_parts};
@@ -78,14 +79,22 @@ impl<'a> Fields<'a> {
         let batch = if is_free { (BATCH / all).max(1) } else { (2 * layout.frames).max(64) };
 
         progress.begin(&label, count.div_ceil(batch) * all * self.channels.len());
-        for first in (0..count).step_by(batch) {
-            let stacked = stacked(first..count.min(first + batch));
+        for some in pieces(0..count, batch) {
+            let (first, stacked) = (some.start, stacked(some));
             for (place, channel) in self.channels.iter().enumerate() {
                 let coordinates = split_parts(&self.unstack(&stacked, *channel), T::COMPLEX);
                 let start = first * size + place * self.points.len();
-                reduced[*channel].fields(&coordinates, progress, |points, values| {
-                    self.put(&slots, start, points, &values, unit)
-                })?;
+                let put = |points, values| self.put(&slots, start, points, &values, unit);
+                // Zeros, as the offset of most fits is, need no pass over the data unless it has holes.
+                if !is_free && reduced[*channel].masked == 0 && coordinates.iter().all(|value| *value == 0.0)
+                {
+                    for points in pieces(0..all, (BATCH / coordinates.ncols()).max(1)) {
+                        progress.advance(points.len())?;
+                        put(points.clone(), DMatrix::zeros(points.len(), coordinates.ncols()))?;
+                    }
+                } else {
+                    reduced[*channel].fields(&coordinates, progress, put)?;
+                }
             }
         }
         if is_c_order(&axes) {

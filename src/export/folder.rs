@@ -1,5 +1,6 @@
 //! Writing a set of files so that all of them appear, or none.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use std::sync::Mutex;
 use super::file::{Draft, Existing, TEMPORARY};
 use super::inputs::Inputs;
 use super::litter::{self, Litter};
-use super::manifest::{self, MANIFEST, Sizes};
+use super::manifest::{self, MANIFEST, Stamp, Stamps};
 use super::names::some_of;
 use crate::error::{Error, Result};
 use crate::progress::{Progress, lock};
@@ -18,7 +19,9 @@ pub struct Folder {
     path: PathBuf,
     existing: Existing,
     inputs: Inputs,
-    written: Mutex<Sizes>,
+    written: Mutex<BTreeSet<PathBuf>>,
+    /// What an earlier export seems to have left.
+    earlier: BTreeSet<PathBuf>,
     stage: Litter,
     /// The folders that had to be made, innermost first. They stay only if they are filled.
     _made: Vec<Litter>,
@@ -47,10 +50,17 @@ impl Folder {
         inputs.spare_folder(path)?;
         let create = || Ok((tempfile::Builder::new().prefix(TEMPORARY).tempdir_in(path)?.keep(), ()));
         let (stage, ()) = Litter::new(create, |path| fs::remove_dir_all(path)).map_err(failed)?;
-        let folder =
-            Self { path: path.into(), existing, inputs, written: Mutex::default(), stage, _made: made };
-        manifest::earlier(path).iter().try_for_each(|name| folder.inputs.spare_file(&path.join(name)))?;
-        Ok(folder)
+        let earlier = manifest::likely(path);
+        earlier.iter().try_for_each(|name| inputs.spare_file(&path.join(name)))?;
+        Ok(Self {
+            path: path.into(),
+            existing,
+            inputs,
+            written: Mutex::default(),
+            earlier,
+            stage,
+            _made: made,
+        })
     }
 
     /// Fails if files of these names could not, or must not, be put into the folder. Only what an
@@ -61,9 +71,11 @@ impl Folder {
             self.has_place_for(&name)?;
             taken.extend(is_taken(&self.path.join(&name)).then_some(name));
         }
-        let earlier = manifest::earlier(&self.path);
-        let foreign: Vec<_> =
-            taken.iter().filter(|name| !earlier.contains(*name)).map(|name| name.to_string_lossy()).collect();
+        let foreign: Vec<_> = taken
+            .iter()
+            .filter(|name| !self.earlier.contains(*name))
+            .map(|name| name.to_string_lossy())
+            .collect();
         if !foreign.is_empty() {
             let (names, them) = (some_of(&foreign), if foreign.len() > 1 { "them" } else { "it" });
             return Err(Error::file(
@@ -120,26 +132,40 @@ impl Folder {
             Error::File { path, cause } if path == staged => Error::file(&shown, cause),
             other => other,
         })?;
-        let size = staged.metadata().map_err(failed)?.len();
-        lock(&self.written).insert(name.into(), size);
+        lock(&self.written).insert(name.into());
         Ok(())
     }
 
-    /// Puts the files in place of the earlier export's, and gives their sizes.
-    pub fn commit(self, progress: &Progress) -> Result<Sizes> {
-        let list = serde_json::json!(*lock(&self.written));
-        self.write(MANIFEST.as_ref(), |file| file.write(format!("{list:#}\n").as_bytes()))?;
+    /// Lists the files that were written, and gives their size together with the list's.
+    fn list(&self, progress: &Progress) -> Result<u64> {
+        let names = lock(&self.written).clone();
+        progress.begin("Listing the files", names.len());
+        let stamp = |name: PathBuf| {
+            let stamp = Stamp::of(&self.staged(&name), progress)?;
+            progress.advance(1).map(|()| (name, stamp))
+        };
+        let stamps: Stamps = names.into_iter().map(stamp).collect::<Result<_>>()?;
+        let text = format!("{:#}\n", serde_json::json!(stamps));
+        self.write(MANIFEST.as_ref(), |file| file.write(text.as_bytes()))?;
+        Ok(stamps.values().map(|stamp| stamp.size).sum::<u64>() + text.len() as u64)
+    }
+
+    /// Puts the files in place of the earlier export's, and gives their number and their size.
+    pub fn commit(mut self, progress: &Progress) -> Result<(usize, u64)> {
+        let size = self.list(progress)?;
         let written = std::mem::take(&mut *lock(&self.written));
         // Two exports into one folder take turns. Not every file system can lock.
         let _turn = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
-        let mut old = manifest::earlier(&self.path);
-        old.extend(written.keys().cloned());
+        progress.begin("Checking the earlier export", 0);
+        self.earlier = manifest::certain(&self.path, progress);
+        progress.check()?;
+        let mut old = &self.earlier | &written;
         self.admits(old.iter().cloned())?;
         old.retain(|name| is_taken(&self.path.join(name)));
 
         if !old.is_empty() {
             progress.begin("Flushing to disk", written.len());
-            for name in written.keys() {
+            for name in &written {
                 self.prepare_to_replace(name)
                     .map_err(|cause| Error::file(self.path.join(name), cause.kind()))?;
                 progress.advance(1)?;
@@ -148,14 +174,14 @@ impl Folder {
         progress.check()?;
         let out = old.iter().map(|name| (self.path.join(name), self.stage.path().join("old").join(name)));
         let moves: Vec<_> =
-            out.chain(written.keys().map(|name| (self.staged(name), self.path.join(name)))).collect();
+            out.chain(written.iter().map(|name| (self.staged(name), self.path.join(name)))).collect();
         litter::undisturbed(|| move_all(&moves)).map_err(|cause| Error::file(&self.path, cause.kind()))?;
         for subfolder in old.iter().filter_map(|name| name.parent()).filter(|parent| *parent != Path::new(""))
         {
             // This fails unless the folder is now empty.
             let _ = fs::remove_dir(self.path.join(subfolder));
         }
-        Ok(written)
+        Ok((written.len(), size))
     }
 
     /// A new file reaches the disk before the old is given up, and is as private as that was.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::file::Draft;
-use super::npy;
+use super::{npy, pieces};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::settings::Value;
@@ -29,15 +29,15 @@ pub fn write_array(
     progress: &Progress,
 ) -> Result<()> {
     let (layout, points) = (source.layout(), source.layout().geometry.points());
-    let blocks: Vec<_> = split(frames.clone(), (BLOCK / points).max(1))
-        .flat_map(|frames| split(0..points, BLOCK).map(move |points| (points, frames.clone())))
+    let blocks: Vec<_> = pieces(frames.clone(), (BLOCK / points).max(1))
+        .flat_map(|frames| pieces(0..points, BLOCK).map(move |points| (points, frames.clone())))
         .collect();
     progress.begin("Writing", blocks.len());
     let compute = |(points, frames): &(Range<usize>, Range<usize>)| {
         progress.advance(1).and_then(|()| interleaved(source, points.clone(), frames.clone()))
     };
-    let pieces = blocks.chunks(BATCH).flat_map(|batch| batch.par_iter().map(compute).collect::<Vec<_>>());
-    npy::write(file, &shape(layout, frames.len()), pieces)
+    let values = blocks.chunks(BATCH).flat_map(|batch| batch.par_iter().map(compute).collect::<Vec<_>>());
+    npy::write(file, &shape(layout, frames.len()), values)
 }
 
 /// Writes a few channels as a `.csv` table: a row for each frame, led by its time.
@@ -58,10 +58,6 @@ pub fn write_table(
         progress.advance(1)?;
     }
     Ok(())
-}
-
-fn split(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
 }
 
 /// A block in C order: frame, point, variable.

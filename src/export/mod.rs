@@ -18,6 +18,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use file::Existing;
@@ -55,7 +56,7 @@ fn usual_names(request: &Request) -> impl Iterator<Item = String> {
 
 /// Whether `folder` holds an earlier export, so that a new one needs [`Existing::Replace`].
 pub fn would_replace(folder: &Path) -> bool {
-    !manifest::earlier(folder).is_empty()
+    !manifest::likely(folder).is_empty()
 }
 
 /// Fails at once where an export of these settings would be refused. It leaves nothing behind.
@@ -112,9 +113,14 @@ pub fn export(
         [] => String::new(),
         ref variables => format!("; no figures of {}", names::some_of(variables)),
     };
-    let sizes = folder.commit(progress)?;
-    let (count, size) = (counted(sizes.len(), "file"), bytes(sizes.values().sum()));
+    let (count, size) = folder.commit(progress)?;
+    let (count, size) = (counted(count, "file"), bytes(size));
     Ok(format!("Exported {count} ({size}) to {}{undrawn}", printable(&request.folder.to_string_lossy())))
+}
+
+/// A range in pieces of a size, but for the last.
+fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
 }
 
 /// The export of one fit.

@@ -9,9 +9,12 @@ use crate::error::Result;
 use crate::linalg::C64;
 use crate::reduce::Picture;
 use crate::render::{Image, Part, Raster, Shading};
+use crate::spread::spread;
 
 /// The pixels of each frame that the animation's palette is learned from, each way.
 const SAMPLE: usize = 32;
+/// Of those, one in so many is used.
+const LEARN_EVERY: i32 = 4;
 /// The room in the palette that text leaves: for the frames, and for the difference.
 const COLORS: usize = 188;
 const STEPS: u8 = 32;
@@ -66,7 +69,7 @@ pub fn comparison(planes: &[Variable; 3]) -> Result<Comparison> {
     let row =
         |pairs: &[Vec<Pair>], index: usize| Row::new(planes, [0, 1, 2].map(|plane| &pairs[plane][index]));
     let shading = |pairs: &[Vec<Pair>]| {
-        let some = (0..pairs[0].len()).step_by(pairs[0].len().div_ceil(12));
+        let some = spread(pairs[0].len(), 12);
         let values = some.filter_map(|index| row(pairs, index).difference()).flat_map(|raster| raster.values);
         Shading::about_zero(Part::Magnitude, values, first.job.analysis.settings.view.limits)
     };
@@ -86,7 +89,8 @@ pub fn comparison(planes: &[Variable; 3]) -> Result<Comparison> {
     let pixels =
         samples.flat_map(|heatmap| heatmap.at_most(SAMPLE, SAMPLE).pixels().copied().collect::<Vec<_>>());
     let pixels: Vec<u8> = pixels.flat_map(|pixel| [pixel[0], pixel[1], pixel[2], u8::MAX]).collect();
-    let mut colors = color_quant::NeuQuant::new(1, COLORS, &pixels).color_map_rgb().as_chunks().0.to_vec();
+    let mut colors =
+        color_quant::NeuQuant::new(LEARN_EVERY, COLORS, &pixels).color_map_rgb().as_chunks().0.to_vec();
     colors.extend(comparison::ramp(shading, STEPS));
     let frame = |index: usize| sheet(vec![row(&pairs, index)], shading);
     Ok((still, animation::encode(count, frame, &colors, first.job.progress)?))

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::linalg::C64;
 use crate::reduce::Picture;
 use crate::render::{Image, Part, Raster, Scale, Shading, Survey};
+use crate::spread::spread;
 
 const NAMES: [&str; 3] = ["Original", "Reconstruction", "Difference"];
 /// The room for the colour bars.
@@ -32,7 +33,7 @@ impl Shadings {
     fn new(variable: &Variable, pairs: &[Pair]) -> Self {
         let view = &variable.job.analysis.settings.view;
         let most = (500_000 / pairs[0].predicted.values.len()).max(4);
-        let some = || pairs.iter().step_by(pairs.len().div_ceil(most));
+        let some = || spread(pairs.len(), most).map(|index| &pairs[index]);
         let originals: Vec<Picture> = some().filter_map(|pair| pair.original.clone()).collect();
         let part = if variable.part() == Part::Real { Part::Real } else { Part::Magnitude };
         let differences = some().filter_map(difference).flat_map(|picture| picture.values);

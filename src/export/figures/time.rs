@@ -7,6 +7,7 @@ use super::plot::{Key, Plot};
 use super::sheet::{Mark, Rect, Rgb, Sheet};
 use crate::analysis::{Analysis, Role};
 use crate::render::Scale;
+use crate::spread::spread;
 use crate::text::number;
 
 const SHADES: [(Role, Rgb, &str); 2] =
@@ -37,9 +38,11 @@ impl<'a> TimeAxis<'a> {
         Scale::linear(self.values[positions.start], self.values[positions.end - 1])
     }
 
-    /// At most `count` positions, evenly spread from the first.
-    pub fn spread(&self, count: usize) -> Vec<usize> {
-        (0..self.values.len()).step_by(self.values.len().div_ceil(count)).collect()
+    /// At most `most` positions from the first to the last: so many that nearly all steps are equal,
+    /// and an animation runs evenly.
+    pub fn spread(&self, most: usize) -> Vec<usize> {
+        let all = self.values.len();
+        spread(all, all.div_ceil(all.div_ceil(most))).collect()
     }
 
     /// `t = 2.4 s, held out`.

@@ -59,7 +59,9 @@ fn links_and_an_edited_list_do_not_lead_out_of_the_folder() {
     let (out, other) = (folder.path().join("out"), folder.path().join("other"));
     [&out, &other].iter().for_each(|path| fs::create_dir(path).unwrap());
     fs::write(other.join("kept"), "x").unwrap();
-    fs::write(out.join(manifest::MANIFEST), r#"{"../other/kept": 1, "a/kept": 1}"#).unwrap();
+    let stamp = manifest::Stamp::of(&other.join("kept"), &Progress::default()).unwrap();
+    let list = serde_json::json!({ "../other/kept": stamp, "a/kept": stamp });
+    fs::write(out.join(manifest::MANIFEST), list.to_string()).unwrap();
     symlink(&other, out.join("a")).unwrap();
     symlink(other.join("kept"), out.join("modes.npy")).unwrap();
     let before = contents(&other);
@@ -98,4 +100,16 @@ fn an_edited_file_and_one_that_only_this_fit_would_hit_are_refused_before_any_wo
         assert!(outcome.unwrap_err().to_string().contains(name));
         assert!(contents(folder.path()) == before);
     }
+}
+
+#[test]
+fn an_edit_that_keeps_the_size_is_not_replaced() {
+    let folder = exported(two_channels(), "");
+    let table = folder.path().join("modes.csv");
+    fs::write(&table, fs::read_to_string(&table).unwrap().replacen("mode", "Mode", 1)).unwrap();
+    let (before, (mut study, analysis)) = (contents(folder.path()), analyse(two_channels(), ""));
+    let outcome =
+        export(&mut study, &analysis, &request(folder.path(), Existing::Replace), &Progress::default());
+    assert!(outcome.unwrap_err().to_string().contains("modes.csv would be lost"));
+    assert!(contents(folder.path()) == before);
 }

@@ -5,6 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
+import h5py
+import numpy as np
+
 from console import ROWS, WHOLE, Console
 from harness import Bench, in_child
 from table import FIGURES, Figure
@@ -16,7 +19,15 @@ HIGHEST_RANK = 50
 # Seconds between the repeats of a held key.
 REPEAT = 1 / 30
 SLOW_LINK = 125_000
-DOWN, ESC = "\x1b[B", "\x1b[27u"
+DOWN, RIGHT, ESC = "\x1b[B", "\x1b[C", "\x1b[27u"
+# One visit, in order: what is timed, the keys that lead there, and the keys that are timed.
+VISIT = [
+    ("Tab keys", "", [*"234651"]),
+    ("Frame and play keys", "5", [RIGHT, RIGHT, RIGHT, " ", " "]),
+    ("View keys", "", [*"vvv3vvv4vvvvv"]),
+    ("Zoom and probe keys", "1", ["z", "z", "\r", RIGHT, DOWN, ESC, "Z", "Z"]),
+    ("Settings, open, methods and help", "", ["s", ESC, "o", ESC, "m", ESC, "?", ESC]),
+]
 # What changes, the option in the settings form (if any), and the keys. `u` undoes each.
 CHANGES = [
     ("time window", "frames", "\r10:90\r"),
@@ -81,6 +92,46 @@ def changes(bench: Bench, path: Path, data: str) -> Iterator[Figure]:
                     yield Figure(f"Change of {name}, from `--delays {delays}`, {data}", [seconds], 0.05)
 
 
+def other_keys(bench: Bench, data: str, *arguments: object) -> Iterator[Figure]:
+    with Console(bench.program, *arguments) as console:
+        console.drawn("exact")
+        for name, way, keys in VISIT:
+            console.press(way)
+            times = []
+            for key in keys:
+                console.settle(0.02)
+                pressed = console.press(key)
+                times.append(console.until(lambda piece: piece.endswith(WHOLE)) - pressed)
+            yield Figure(f"{name}, {data}", times, 0.016)
+        console.settle(0.1)
+        pressed = console.press("z")
+        yield Figure(f"Zoom, until it is sharp, {data}", [console.settle(0.3) - pressed])
+        times = []
+        for method in ("forward-backward", "total-least-squares"):
+            console.press("m" + DOWN * (2 if method == "forward-backward" else 1))
+            console.settle(0.05)
+            pressed = console.press("\r")
+            times.append(console.drawn(method) - pressed)
+        yield Figure(f"Change of method, {data}", times, 0.05)
+
+
+def save_scattered(waves: Waves, path: Path) -> None:
+    """The same values at random places."""
+    with h5py.File(path, "w") as file:
+        file["x"], file["y"] = np.random.default_rng(0).random((2, waves.points))
+        file["p"] = waves.array().reshape(waves.frames, -1)
+
+
+def on_other_shapes(bench: Bench) -> Iterator[Figure]:
+    long, mesh = Waves(8, 8, 100_000, time_first=False), Waves(500, 600, 101)
+    with bench.file("long.npy") as path:
+        in_child((waves := long.scaled(bench.scale)).save, path)
+        yield from other_keys(bench, str(waves), path)
+    with bench.file("mesh.h5") as path:
+        in_child(save_scattered, waves := mesh.scaled(bench.scale), path)
+        yield from other_keys(bench, f"{waves.points:,} scattered points", path)
+
+
 def start(bench: Bench, case: str, target: float, *arguments: object) -> Figure:
     """Until the first frame of the data is on the screen, alone or with its fit."""
     times = []
@@ -125,6 +176,8 @@ def on_file(bench: Bench, path: Path, waves: Waves, large: bool) -> Iterator[Fig
         yield from rank_keys(bench, path, data)
     if large and bench.wants("changes"):
         yield from changes(bench, path, data)
+    if large and waves.time_first and bench.wants("keys"):
+        yield from other_keys(bench, data, path)
     if large and bench.wants("start"):
         yield start(bench, f"Start to first frame, {data}", 0.2, path)
     if large and waves.time_first and bench.wants("playback"):
@@ -142,8 +195,10 @@ def on_sample(bench: Bench) -> Iterator[Figure]:
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    """`--only` takes rank, changes, start or playback."""
+    """`--only` takes rank, changes, keys, start or playback."""
     yield from on_sample(bench)
+    if bench.wants("keys"):
+        yield from on_other_shapes(bench)
     large = Waves(1000, 1000, 101).scaled(bench.scale)
     for time_first in (True, False):
         for size in (large, large.scaled(0.01)):

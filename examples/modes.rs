@@ -2,18 +2,21 @@
 //!
 //!     cargo run --release --example modes [INPUT]
 
+use std::error::Error;
+use std::io::{Write, stdout};
+
 use dmdx::{Progress, Settings, Study};
 
-fn main() -> dmdx::Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     let mut settings = Settings::new([std::env::args_os().nth(1).unwrap_or("sample:cylinder".into())]);
     // The study reads the data once, for both fits.
     let mut study = Study::default();
     for rank in ["auto", "5"] {
         let analysis = study.analyse(settings.set("rank", rank)?, &Progress::default())?;
         let fit = &analysis.fits()[0];
-        println!("rank {}, error {:.2e}", fit.rank(), fit.errors().relative);
+        writeln!(stdout(), "rank {}, error {:.2e}", fit.rank(), fit.errors().relative)?;
         for mode in analysis.modes(fit).iter().filter(|mode| mode.frequency >= 0.0).take(3) {
-            println!("  frequency {:.4}, growth rate {:+.1e}", mode.frequency, mode.growth_rate);
+            writeln!(stdout(), "  frequency {:.4}, growth rate {:+.1e}", mode.frequency, mode.growth_rate)?;
         }
     }
     Ok(())

@@ -50,6 +50,29 @@ impl Raster {
         rows.flat_map(move |row| row.iter().take(columns.end).skip(columns.start).copied())
     }
 
+    /// About the size of the largest value within the window, and above 0.
+    pub fn largest(&self) -> f64 {
+        self.visible().map(|value| value.l1_norm()).fold(f64::MIN_POSITIVE, f64::max)
+    }
+
+    /// Of the values within the window.
+    pub fn root_mean_square(&self) -> f64 {
+        let unit = self.largest();
+        let squares =
+            self.visible().filter(|value| value.is_finite()).map(|value| value.unscale(unit).norm_sqr());
+        let (sum, count) = squares.fold((0.0, 0.0), |(sum, count), square| (sum + square, count + 1.0));
+        unit * f64::sqrt(sum / count)
+    }
+
+    /// The window, averaged along each side on which it has more cells than given.
+    pub fn shrunk(&self, width: usize, height: usize) -> Self {
+        let side =
+            |window: &Range<f64>, most: usize| ((window.end - window.start).ceil() as usize).min(most).max(1);
+        let (width, height) = (side(&self.window[1], width), side(&self.window[0], height));
+        let values = self.resampled(width, height);
+        Self::new(width, height, |y, x| values[y * width + x])
+    }
+
     /// The window at another size: averaged where it shrinks, and with crisp pixels where it grows.
     pub fn resampled(&self, width: usize, height: usize) -> Vec<C64> {
         let rows = overlaps(&self.window[0], self.values.len() / self.width.max(1), height);

@@ -8,6 +8,7 @@ use crate::linalg::C64;
 use crate::reduce::{Patch, Picture};
 use crate::settings::{Limits, View};
 use crate::source::Variable;
+use crate::spread::spread;
 
 /// Robust limits leave out this share of the values at each end.
 const TAIL: f64 = 0.005;
@@ -112,8 +113,7 @@ impl Survey {
     pub fn new(analysis: &Analysis, channel: usize, patch: &Patch) -> Self {
         let (frames, reduced) = (analysis.layout().frames, &analysis.dataset.channels[channel]);
         // Few cells leave room for many frames.
-        let count = (200_000 / (patch.height * patch.width)).clamp(8, 256).min(frames);
-        let chosen: Vec<usize> = (0..count).map(|i| i * (frames - 1) / (count - 1)).collect();
+        let chosen = Vec::from_iter(spread(frames, (200_000 / (patch.height * patch.width)).clamp(8, 256)));
         let variable = &analysis.layout().variables[channel];
         let part = Part::shown(variable);
         let survey = Self::of(&patch.pictures(&reduced.frames.coordinates.select(&chosen)), part);

@@ -39,5 +39,6 @@ pub enum Action {
     Help,
     Back,
     Suspend,
+    Repaint,
     Quit,
 }

@@ -1,5 +1,6 @@
 //! The work that is too slow for the interface thread.
 
+use std::mem::discriminant;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -13,7 +14,7 @@ use crate::export::{self, Request};
 use crate::linalg::C64;
 use crate::model::Eigenfunctions;
 use crate::progress::{Progress, lock};
-use crate::reduce::{Dataset, Patch, Picture, Region, frame_picture};
+use crate::reduce::{Canvas, Dataset, Patch, Picture, Region, frame_picture};
 use crate::settings::{Read, Settings};
 
 /// Equal only to another handle on the same value.
@@ -34,10 +35,11 @@ impl<T> PartialEq for Same<T> {
 /// A job holds all that its outcome depends on, so an equal job need not run again.
 #[derive(Clone, PartialEq)]
 pub enum Job {
-    /// `reads` says that the data is new.
+    /// `reads` says that the data is new. `pinned` is fitted again if the input has gained frames.
     Analyse {
         settings: Box<Settings>,
         reads: bool,
+        pinned: Option<Same<Analysis>>,
     },
     /// Up to a rank.
     Sweep(Box<Settings>, usize),
@@ -45,8 +47,8 @@ pub enum Job {
     Compare(Box<Settings>, Same<Mutex<Vec<Comparison>>>),
     /// A sharper view of a region.
     Patches(Same<Dataset>, Region),
-    /// A point's values in every frame.
-    Histories(Same<Dataset>, usize),
+    /// The values at a pixel, given by slice, row and column, in every frame.
+    Histories(Same<Dataset>, [usize; 3]),
     /// A frame that a cut basis does not hold whole.
     Frame(Same<Dataset>, Region, usize),
     /// The difference, as a root mean square, for a variable at a position.
@@ -61,7 +63,8 @@ pub enum Job {
 
 /// Where there is a list, it has an entry for each variable.
 pub enum Outcome {
-    Analysis(Arc<Analysis>),
+    /// With the pinned fit, if that was made again.
+    Analysis(Arc<Analysis>, Option<Arc<Analysis>>),
     Sweeps(Vec<Sweep>),
     Compared,
     Patches(Vec<Patch>),
@@ -78,7 +81,22 @@ pub enum Outcome {
 impl Job {
     /// Whether this job should finish even though `next` is wanted. A pass serves any fit.
     pub fn outlasts(&self, next: &Self) -> bool {
-        matches!((self, next), (Self::Analyse { settings, reads: true }, Self::Analyse { settings: next, .. }) if settings.read == next.read)
+        matches!((self, next), (Self::Analyse { settings, reads: true, .. }, Self::Analyse { settings: next, .. }) if settings.read == next.read)
+    }
+
+    /// The dataset that it reads.
+    pub fn dataset(&self) -> Option<&Same<Dataset>> {
+        match self {
+            Self::Patches(dataset, _) | Self::Histories(dataset, _) | Self::Frame(dataset, ..) => {
+                Some(dataset)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the outcome of this job takes the place of that of `other`.
+    pub fn replaces(&self, other: &Self) -> bool {
+        discriminant(self) == discriminant(other) && self.dataset() == other.dataset()
     }
 
     pub fn run(
@@ -88,12 +106,14 @@ impl Job {
         show: impl Fn(Glimpse) + Sync,
     ) -> Result<Outcome> {
         Ok(match self {
-            Self::Analyse { settings, reads } => {
+            Self::Analyse { settings, reads, pinned } => {
                 let start = Instant::now();
                 if *reads {
                     progress.begin("Opening", 0);
                     glimpse(study, &settings.read, progress, &show)?;
                 }
+                let pinned = pinned.as_ref().and_then(|Same(pinned)| caught_up(study, pinned, progress));
+                progress.check()?;
                 let analysis = study.analyse(settings, progress)?;
                 let summary = crate::report::headline(&analysis, 0).join(", ");
                 log::info!(
@@ -101,7 +121,7 @@ impl Job {
                     if *reads { "read and fitted" } else { "fitted" },
                     1e3 * start.elapsed().as_secs_f64()
                 );
-                Outcome::Analysis(Arc::new(analysis))
+                Outcome::Analysis(Arc::new(analysis), pinned.map(Arc::new))
             }
             Self::Sweep(settings, highest) => {
                 Outcome::Sweeps(study.sweep(settings, 1..=*highest, progress)?)
@@ -118,9 +138,12 @@ impl Job {
                     .map(|channel| channel.patch(region, progress))
                     .collect::<Result<_>>()?,
             ),
-            Self::Histories(dataset, point) => Outcome::Histories(
-                dataset.0.channels.iter().map(|channel| channel.history(*point)).collect::<Result<_>>()?,
-            ),
+            Self::Histories(Same(dataset), pixel) => {
+                let point = Canvas::new(&dataset.layout().geometry).point_at(*pixel);
+                Outcome::Histories(
+                    dataset.channels.iter().map(|channel| channel.history(point)).collect::<Result<_>>()?,
+                )
+            }
             Self::Frame(dataset, region, frame) => {
                 let picture = |channel| frame_picture(&dataset.0.source, channel, region, *frame, progress);
                 Outcome::Pictures((0..dataset.0.channels.len()).map(picture).collect::<Result<_>>()?)
@@ -148,6 +171,12 @@ impl Job {
             }
         })
     }
+}
+
+/// The same fit of the frames that there are now, if they are others and can be fitted so.
+fn caught_up(study: &mut Study, fit: &Analysis, progress: &Progress) -> Option<Analysis> {
+    let source = study.source(&fit.settings.read, progress).ok()?;
+    (!Arc::ptr_eq(&source, &fit.dataset.source)).then(|| study.analyse(&fit.settings, progress).ok())?
 }
 
 /// Shows the first frame of data whose pass will take a while.

@@ -66,7 +66,7 @@ bindings! {
         "i" "details" ["i" Details] "Reasons, and replay command";
         "? L" "help" ["?" Help, "L" Log] "This help; the log pane";
         "Esc" "back" ["Esc" Back] "Close, or cancel the work";
-        "Ctrl-Z" "suspend" ["Ctrl-z" Suspend] "Suspend (Ctrl-L repaints)";
+        "Ctrl-Z" "suspend" ["Ctrl-z" Suspend, "Ctrl-l" Repaint] "Suspend (Ctrl-L repaints)";
         "q" "quit" ["q" Quit, "Ctrl-c" Quit] "Quit (also Ctrl-C)";
     }
 }

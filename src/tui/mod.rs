@@ -10,6 +10,7 @@ mod job;
 mod keymap;
 mod loading;
 mod logging;
+mod needs;
 mod popups;
 mod scene;
 mod state;
@@ -45,8 +46,7 @@ const PULSE: Duration = Duration::from_millis(100);
 /// What wakes the explorer.
 enum Event {
     Key(KeyEvent),
-    /// The terminal has a new size, or has lost what was drawn on it.
-    Repaint,
+    Resize,
     /// The first frame of data that is still being read.
     Glimpse(Box<scene::Glimpse>),
     Done(Job, Result<Outcome>),
@@ -113,7 +113,7 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
                     state.press(key);
                 }
                 Event::Watched(news) => state.hear(news),
-                Event::Repaint => terminal.forget(),
+                Event::Resize => state.repaint = true,
                 Event::Glimpse(glimpse) => state.glimpse = Some(*glimpse),
                 Event::Done(job, outcome) => {
                     arrived |= matches!(job, Job::Analyse { .. });
@@ -127,6 +127,9 @@ fn run(state: &mut State, terminal: &mut Terminal, worker: &Worker, events: &Rec
             if let Some(exit) = state.exit.take() {
                 return exit;
             }
+        }
+        if std::mem::take(&mut state.repaint) {
+            terminal.forget();
         }
         if std::mem::take(&mut state.suspend) {
             if terminal.suspend() {

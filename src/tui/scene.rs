@@ -3,15 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::job::{Job, Outcome, Same};
+use nalgebra::DMatrix;
+
+use super::job::Outcome;
 use super::state::State;
-use crate::analysis::{Analysis, Fit, Mode, Sweep};
+use crate::analysis::{Analysis, Fit, Mode};
 use crate::clock::Clock;
-use crate::linalg::{C64, CMatrix, mul_mixed};
-use crate::reduce::{Canvas, Patch, Picture, Region, Sketch};
+use crate::linalg::{C64, CMatrix};
+use crate::reduce::{Canvas, Patch, Picture, Region};
 use crate::render::{Image, Raster, Shading};
-use crate::settings::{self, Delays, PerChannel, Rank, Settings, View};
+use crate::settings::View;
 use crate::source::{Geometry, Source};
+use crate::spread::spread;
 
 /// The most frames that a plot against time spans. A longer record is shown a page at a time.
 const PAGE: usize = 16_384;
@@ -127,23 +130,25 @@ impl<'a> Scene<'a> {
         self.state.surveys[self.channel].shading(self.view)
     }
 
-    fn dataset(&self) -> Same<crate::reduce::Dataset> {
-        Same(self.analysis.dataset.clone())
-    }
-
-    /// What shows the region best: its own patch or, until that has been read, the preview.
-    pub fn patch(&self, channel: usize) -> Option<&'a Patch> {
-        let preview = self.analysis.dataset.channels[channel].preview.as_deref();
-        let read = self.state.outcomes().find_map(|(_, outcome)| {
-            if let Outcome::Patches(all) = outcome { all.get(channel) } else { None }
+    /// What shows the region best: its own patch or, until that has been read, the preview. A pinned
+    /// fit may have another basis than the current one, so each analysis has its own.
+    pub fn patch(&self, of: &'a Analysis, channel: usize) -> Option<&'a Patch> {
+        let preview = of.dataset.channels[channel].preview.as_deref();
+        let read = self.state.read_from(&of.dataset).find_map(|outcome| match outcome {
+            Outcome::Patches(all) => all.get(channel),
+            _ => None,
         });
         let stands_in = preview.is_some_and(|preview| preview.region.slice == self.region.slice);
         read.filter(|patch| patch.region == self.region || !stands_in).or(preview)
     }
 
-    /// The field of each column of a variable's coordinates.
+    /// The field of each column of a variable's coordinates in an analysis.
+    pub fn pictures_in(&self, of: &'a Analysis, channel: usize, coordinates: &CMatrix) -> Vec<Picture> {
+        self.patch(of, channel).map(|patch| patch.pictures(coordinates)).unwrap_or_default()
+    }
+
     pub fn pictures(&self, channel: usize, coordinates: &CMatrix) -> Vec<Picture> {
-        self.patch(channel).map(|patch| patch.pictures(coordinates)).unwrap_or_default()
+        self.pictures_in(self.analysis, channel, coordinates)
     }
 
     pub fn raster(&self, picture: &Picture) -> Raster {
@@ -172,20 +177,6 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The shapes of some modes, as coordinates of the variable that is shown.
-    pub fn shapes(&self, modes: &[usize]) -> CMatrix {
-        self.analysis.shape_coordinates(self.fit, self.channel, modes)
-    }
-
-    /// Columns in the coordinates of the fit, as coordinates of the variable that is shown.
-    pub fn unstacked(&self, stacked: &CMatrix) -> CMatrix {
-        let columns = stacked.ncols();
-        let mut out =
-            self.analysis.gather(self.channel, columns, |fit| CMatrix::zeros(fit.group.rows(), columns));
-        self.fit.group.unstack(stacked, self.channel, &mut out);
-        out
-    }
-
     /// The positions that plots against time span.
     pub fn window(&self) -> Range<usize> {
         let all = self.analysis.timeline.length();
@@ -196,94 +187,29 @@ impl<'a> Scene<'a> {
 
     /// At most `count` positions from across the window, both ends included.
     pub fn positions(&self, count: usize) -> Vec<usize> {
-        let (window, count) = (self.window(), count.clamp(2, self.window().len()));
-        (0..count).map(|i| window.start + i * (window.len() - 1) / (count - 1)).collect()
+        let window = self.window();
+        spread(window.len(), count.max(2)).map(|offset| window.start + offset).collect()
     }
 
-    /// The positions in the pinned fit that show the same frames as these.
-    pub fn pinned_positions(&self, pinned: &Analysis, positions: &[usize]) -> Vec<Option<usize>> {
-        positions
-            .iter()
-            .map(|position| pinned.timeline.matching(&self.analysis.timeline, *position))
-            .collect()
-    }
-
-    /// What the pinned fit predicts at these positions; NaN where it does not reach.
-    pub fn pinned(&self, channel: usize, positions: &[usize]) -> Option<CMatrix> {
-        let pinned = self.state.pinned.as_ref()?;
-        let matched = self.pinned_positions(pinned, positions);
-        let mut predicted = pinned
-            .predicted(channel, &matched.iter().map(|position| position.unwrap_or(0)).collect::<Vec<_>>());
-        (0..matched.len())
-            .filter(|j| matched[*j].is_none())
-            .for_each(|j| predicted.column_mut(j).fill(C64::from(f64::NAN)));
-        Some(predicted)
-    }
-
-    /// The probe's recorded values at some positions, and its values for any coordinates.
-    pub fn probed(&self, positions: &[usize]) -> Option<(Vec<C64>, impl Fn(&CMatrix) -> CMatrix + use<'a>)> {
-        let latest = self.state.outcomes().find_map(|(_, outcome)| {
-            if let Outcome::Histories(all) = outcome { all.get(self.channel) } else { None }
-        });
-        let (values, row) = latest?;
-        let recorded = |position: &usize| {
-            self.analysis.timeline.at(*position).frame.map_or(C64::from(f64::NAN), |frame| values[frame])
-        };
-        Some((positions.iter().map(recorded).collect(), move |coordinates: &CMatrix| {
-            mul_mixed(row, coordinates)
-        }))
-    }
-
-    /// The sweep for these settings. One that ends at another rank will do until it comes.
-    pub fn sweeps(&self) -> Option<&'a [Sweep]> {
-        let Job::Sweep(wanted, _) = self.sweep_job() else { return None };
-        self.state.outcomes().find_map(|done| match done {
-            (Job::Sweep(settings, _), Outcome::Sweeps(sweeps)) if *settings == wanted => Some(&sweeps[..]),
-            _ => None,
-        })
-    }
-
-    /// The same job for every rank that it covers, so that the rank keys do not start it again.
-    pub fn sweep_job(&self) -> Job {
-        let (fits, settings) = (self.analysis.fits(), &self.analysis.settings);
-        let rank = PerChannel::each([Rank::Fixed(fits[0].group.cut().map_or(1, Sketch::trusted))]);
-        let delays = PerChannel::each(fits.iter().map(|fit| Delays(Some(fit.delays()))));
-        let mut fit = settings::Fit { rank, delays, drop_modes: Default::default(), ..settings.fit.clone() };
-        if let Some(stepped) = self.fit.resolved.method.stepped {
-            fit.rank = settings.fit.rank.clone();
-            fit.params.0.remove(stepped);
+    /// The pinned fit, and what it predicts for the frames at these positions, in its own
+    /// coordinates; NaN where it does not reach.
+    pub fn pinned(&self, channel: usize, positions: &[usize]) -> Option<(&'a Analysis, CMatrix)> {
+        let pinned = self.state.pinned.as_deref()?;
+        let matched =
+            Vec::from_iter(positions.iter().map(|at| pinned.timeline.matching(&self.analysis.timeline, *at)));
+        let mut predicted =
+            pinned.predicted(channel, &Vec::from_iter(matched.iter().map(|at| at.unwrap_or(0))));
+        for j in (0..matched.len()).filter(|j| matched[*j].is_none()) {
+            predicted.column_mut(j).fill(C64::from(f64::NAN));
         }
-        let highest = fits.iter().map(Fit::size).max().unwrap_or(0);
-        Job::Sweep(
-            Box::new(Settings { fit, ..settings.clone() }),
-            (highest + 5).next_multiple_of(25).min(200),
-        )
+        Some((pinned, predicted))
     }
 
-    pub fn patch_job(&self) -> Option<Job> {
-        let preview = self.analysis.dataset.channels[0].preview.as_ref()?;
-        let serves = preview.region == self.region
-            || (preview.is_sharp() && preview.region.slice == self.region.slice);
-        (!serves).then(|| Job::Patches(self.dataset(), self.region.clone()))
-    }
-
-    pub fn probe_job(&self) -> Option<Job> {
-        let point = || self.canvas.point_at([self.region.slice, self.probe[0], self.probe[1]]);
-        self.table().is_none().then(|| Job::Histories(self.dataset(), point()))
-    }
-
-    pub fn frame_job(&self) -> Option<Job> {
-        let frame =
-            self.analysis.timeline.at(self.position).frame.filter(|_| self.fit.group.cut().is_some())?;
-        Some(Job::Frame(self.dataset(), self.patch(0)?.region.clone(), frame))
-    }
-
-    /// While frames are playing, the quick average must do.
-    pub fn difference_job(&self) -> Option<Job> {
-        let patch = self.patch(self.channel)?;
-        let coarse = self.canvas.is_picture() && (!patch.is_sharp() || self.fit.group.cut().is_some());
-        (coarse && self.state.playing.is_none() && !self.in_color).then(|| {
-            Job::Difference(Same(self.analysis.clone()), self.channel, patch.region.clone(), self.position)
+    /// The probe's value in every frame, and the row that gives its value for coordinates of an analysis.
+    pub fn probed(&self, of: &Analysis) -> Option<&'a (Vec<C64>, DMatrix<f64>)> {
+        self.state.read_from(&of.dataset).find_map(|outcome| match outcome {
+            Outcome::Histories(all) => all.get(self.channel),
+            _ => None,
         })
     }
 }

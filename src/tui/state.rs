@@ -13,6 +13,7 @@ use crate::analysis::Analysis;
 use crate::colormap::Colormap;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::reduce::Dataset;
 use crate::render::Survey;
 use crate::settings::{Count, Settings, View};
 
@@ -49,7 +50,7 @@ pub struct State {
     /// The export that is under way.
     pub export: Option<crate::export::Request>,
     pub follow: Follow,
-    /// The latest outcome of each kind of job; `None` if it failed.
+    /// The latest outcome of each kind of job on each dataset; `None` if it failed.
     pub results: Vec<(Job, Option<Outcome>)>,
 
     pub theme: Theme,
@@ -67,7 +68,9 @@ pub struct State {
     /// A remark in the footer, until the next key.
     pub notice: Option<String>,
     pub activity: Option<Progress>,
+    /// What the terminal is asked to do.
     pub suspend: bool,
+    pub repaint: bool,
     pub exit: Option<Exit>,
 }
 
@@ -117,6 +120,7 @@ impl State {
             notice: None,
             activity: None,
             suspend: false,
+            repaint: false,
             exit: None,
         })
     }
@@ -170,7 +174,13 @@ impl State {
             let settings = Box::new(Settings { view: View::default(), ..self.settings.clone() });
             let waiting_for_a_choice =
                 self.analysis.is_none() && self.results.iter().any(|(_, outcome)| outcome.is_none());
-            return (!waiting_for_a_choice).then(|| Job::Analyse { settings, reads: self.is_loading() });
+            let pinned =
+                self.pinned.clone().filter(|_| self.settings.read.follow && !self.is_loading()).map(Same);
+            return (!waiting_for_a_choice).then(|| Job::Analyse {
+                settings,
+                reads: self.is_loading(),
+                pinned,
+            });
         }
         let scene = self.scene()?;
         let jobs = self.seeking_best.then(|| scene.sweep_job()).into_iter().chain((self.tab().needs)(&scene));
@@ -186,6 +196,12 @@ impl State {
     /// The latest outcome of each kind.
     pub fn outcomes(&self) -> impl Iterator<Item = (&Job, &Outcome)> {
         self.results.iter().filter_map(|(job, outcome)| Some((job, outcome.as_ref()?)))
+    }
+
+    /// The latest outcomes of the jobs that read one dataset.
+    pub fn read_from(&self, dataset: &Arc<Dataset>) -> impl Iterator<Item = &Outcome> + use<'_> {
+        let wanted = Same(dataset.clone());
+        self.outcomes().filter(move |(job, _)| job.dataset() == Some(&wanted)).map(|(_, outcome)| outcome)
     }
 
     /// Lets failed jobs be tried again.

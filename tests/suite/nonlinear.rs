@@ -32,7 +32,7 @@ fn the_equations_follow_the_keys_and_can_become_the_model() {
     explorer.press("-").wait_for("2 terms ·").press("++").wait_for("4 terms ·");
     explorer.press("a").wait_for("3 terms (auto)");
     explorer.press("\r5v").wait_for("sindy · rank 2").wait_for("Model · x2 against x1");
-    explorer.press("6+").wait_for("4 terms ·").press("1").wait_for("terms 4");
+    explorer.press("6+").wait_for("4 terms ·").press("1").wait_for("· 4 of ");
 }
 
 #[test]
@@ -70,13 +70,14 @@ fn reports_name_the_time_unit_and_the_gaps_and_leave_out_what_does_not_apply() {
     let rows: String = (0..200).map(row).collect();
     fs::write(folder.path().join("a.csv"), format!("time (ms),x,y\n{rows}")).unwrap();
     let script = "dmdx sindy a.csv --json > json && dmdx fit a.csv --method sindy > fit \
-                  && dmdx sweep a.csv --method sindy > sweep && dmdx sindy --help > help";
+                  && dmdx sweep a.csv --method sindy > sweep && dmdx sweep a.csv --method sindy --json > swept \
+                  && dmdx sindy --help > help";
     assert!(Session::shell(&folder, script, (120, 36)).finish().success());
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(serde_json::from_str::<Value>(&read("json")).unwrap()["time_unit"], "ms");
     assert!(read("json").contains("1 point interpolated"));
     assert!(read("fit").contains("ms, in the equations"));
-    assert!(!read("sweep").contains("POD bound"));
+    assert!(!read("sweep").contains("POD bound") && read("swept").contains(r#""pod_bound": null"#));
     assert!(read("help").contains("--holdout <") && !read("help").contains("--forecast <"));
     Session::dmdx(&folder, "a.csv --tab 6").wait_for("dt in ms");
 }

@@ -3,7 +3,7 @@
 use crossterm::event::KeyEvent;
 use ratatui::prelude::*;
 
-use super::{Popup, ask, frame, movement};
+use super::{Popup, ask, explain, frame, movement};
 use crate::colormap::Colormap;
 use crate::methods::METHODS;
 use crate::settings::{Group, OPTIONS, Opt};
@@ -57,7 +57,8 @@ impl Popup for Form {
             "Left" | "h" => state.cycle(option.name, -1),
             "Right" | "l" => state.cycle(option.name, 1),
             "Enter" | "Space" if keywords(option).is_empty() => {
-                state.popups.extend(ask(option.name, &state.settings))
+                let prompt = ask(option.name, state);
+                state.popups.extend(prompt);
             }
             "Enter" | "Space" => state.cycle(option.name, 1),
             "Backspace" | "Delete" => {
@@ -103,7 +104,8 @@ impl Popup for Form {
         let shown = scrolled(cursor, lines.len(), list.height.into());
         let more = if shown.end < lines.len() { " ↓ more " } else { "" };
         Text::from(lines[shown].to_vec()).render(list, screen);
-        let notes = wrapped(selected.help, help.width.max(1).into());
+        let notes = explain(selected, state);
+        let notes = notes.lines().flat_map(|text| wrapped(text, help.width.max(1).into()));
         Text::from_iter([format!("{more:─>width$}", width = help.width.into())].into_iter().chain(notes))
             .fg(MUTED)
             .render(help, screen);

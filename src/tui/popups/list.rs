@@ -14,17 +14,25 @@ use crate::tui::theme::MUTED;
 use crate::tui::update::bounded;
 use crate::tui::widgets::{scrolled, shorten};
 
-/// Rows of a name and a remark, scrolled to show the selected one.
-pub fn rows(entries: &[(String, String)], selected: usize, area: Rect, screen: &mut Buffer) {
+/// A row of a list.
+pub struct Row {
+    pub name: String,
+    pub remark: String,
+    /// Choosing it would not work.
+    pub dimmed: bool,
+}
+
+/// The rows, scrolled to show the selected one.
+pub fn rows(entries: &[Row], selected: usize, area: Rect, screen: &mut Buffer) {
     let room = usize::from(area.width);
-    let remarked = entries.iter().filter(|(_, remark)| !remark.is_empty());
-    let indent = remarked.map(|(name, _)| name.width() + 2).max().unwrap_or(0).min(room * 2 / 3);
+    let remarked = entries.iter().filter(|row| !row.remark.is_empty());
+    let indent = remarked.map(|row| row.name.width() + 2).max().unwrap_or(0).min(room * 2 / 3);
     for (index, row) in scrolled(selected, entries.len(), area.height.into()).zip(area.rows()) {
-        let name = shorten(&printable(&entries[index].0), room);
+        let name = shorten(&printable(&entries[index].name), room);
         let gap = indent.saturating_sub(name.width()).max(1);
-        let remark = shorten(&printable(&entries[index].1), room.saturating_sub(name.width() + gap));
+        let remark = shorten(&printable(&entries[index].remark), room.saturating_sub(name.width() + gap));
         let line = Line::from(vec![
-            name.into(),
+            name.fg(if entries[index].dimmed { MUTED } else { Color::Reset }),
             " ".repeat(gap).into(),
             remark.fg(if index == selected { Color::Reset } else { MUTED }),
         ]);
@@ -84,7 +92,8 @@ impl Popup for Variables {
 
     fn draw(&self, _: &State, area: Rect, screen: &mut Buffer) {
         let entry = |(name, shape, marked): &(String, String, bool)| {
-            (format!("[{}] {name}", if *marked { 'x' } else { ' ' }), shape.clone())
+            let name = format!("[{}] {name}", if *marked { 'x' } else { ' ' });
+            Row { name, remark: shape.clone(), dimmed: false }
         };
         let entries: Vec<_> = self.candidates.iter().map(entry).collect();
         let inside =

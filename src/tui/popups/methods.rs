@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex};
 use crossterm::event::KeyEvent;
 use ratatui::prelude::*;
 
-use super::list::rows;
+use super::list::{Row, rows};
 use super::{Popup, frame, inner_width, movement};
-use crate::analysis::Comparison;
-use crate::methods::METHODS;
+use crate::analysis::{Analysis, Comparison, Role};
+use crate::methods::{METHODS, Method, With};
 use crate::progress::lock;
 use crate::report::comparison_columns;
-use crate::settings::{Settings, View};
+use crate::settings::{Amplitudes, Modes, Settings, View};
+use crate::source::Geometry;
 use crate::tui::job::{Job, Same};
 use crate::tui::keymap;
 use crate::tui::state::State;
@@ -24,21 +25,56 @@ const NAME: usize = 21;
 const FIGURE: usize = 10;
 
 struct Methods {
-    entries: Vec<(String, String)>,
+    entries: Vec<Row>,
     selected: usize,
     /// It lasts only as long as this box, so closing the box cancels it.
     comparison: Option<Job>,
 }
 
 pub fn methods(state: &State) -> Box<dyn Popup> {
-    let automatic = ("auto".into(), "The method that suits the data".into());
-    let entries: Vec<(String, String)> = [automatic]
-        .into_iter()
-        .chain(METHODS.iter().map(|method| (method.name.into(), method.summary.into())))
-        .collect();
-    let selected =
-        entries.iter().position(|(name, _)| Some(name) == state.settings.fit.method.0.as_ref()).unwrap_or(0);
-    Box::new(Methods { entries, selected, comparison: None })
+    let row = |method: &&Method| {
+        let obstacle =
+            state.analysis.as_ref().filter(|_| !state.is_loading()).and_then(|it| obstacle(method, it));
+        let remark = obstacle.map_or(method.summary.into(), |words| format!("({words})"));
+        Row { name: method.name.into(), remark, dimmed: obstacle.is_some() }
+    };
+    let automatic =
+        Row { name: "auto".into(), remark: "The method that suits the data".into(), dimmed: false };
+    let entries: Vec<Row> = [automatic].into_iter().chain(METHODS.iter().map(row)).collect();
+    let selected = entries.iter().position(|row| Some(&row.name) == state.settings.fit.method.0.as_ref());
+    Box::new(Methods { entries, selected: selected.unwrap_or(0), comparison: None })
+}
+
+/// In a few words, why a method would refuse the data and the settings of an analysis. Choosing it
+/// all the same gives the whole reason.
+fn obstacle(method: &Method, analysis: &Analysis) -> Option<&'static str> {
+    let (fit, layout, timeline) = (&analysis.settings.fit, analysis.layout(), &analysis.timeline);
+    let refused = |(with, _): &(With, &str)| match with {
+        With::Center => (fit.center, "not with centring"),
+        With::FirstAmplitudes => (fit.amplitudes == Amplitudes::First, "not with first amplitudes"),
+        With::ProjectedModes => (fit.modes == Modes::Projected, "not with projected modes"),
+        With::Stabilize => (fit.stabilize, "not with stabilized eigenvalues"),
+        With::Holdout => (timeline.count(Role::HeldOut) > 0, "not with held-out frames"),
+        With::Forecast => (timeline.count(Role::Forecast) > 0, "not with a forecast"),
+        With::Complex => (layout.variables.iter().any(|variable| variable.complex), "needs real data"),
+        With::NoControl => (layout.controls.is_none(), "needs the inputs that drive the system: --control"),
+    };
+    let axes = match &layout.geometry {
+        Geometry::Grid(grid) => grid.axes.iter().filter(|axis| axis.length > 1).count(),
+        _ => 0,
+    };
+    let own = [
+        (method.name == "autoencoder" && !cfg!(feature = "neural"), "needs a build with --features neural"),
+        (!method.uneven_times && timeline.uneven.is_some(), "needs even time steps"),
+        (method.name == "tensor" && axes < 2, "needs a grid with two or three axes"),
+        (
+            method.name == "compressed" && matches!(layout.geometry, Geometry::Channels(_)),
+            "needs a field, not named channels",
+        ),
+    ];
+    own.into_iter()
+        .chain(method.refuses.iter().map(refused))
+        .find_map(|(holds, words)| holds.then_some(words))
 }
 
 impl Popup for Methods {
@@ -47,7 +83,7 @@ impl Popup for Methods {
             "Esc" | "q" | "m" => return false,
             "Enter" => {
                 state
-                    .set("method", &self.entries[self.selected].0)
+                    .set("method", &self.entries[self.selected].name)
                     .unwrap_or_else(|error| state.complain(&error));
                 return false;
             }
@@ -70,7 +106,7 @@ impl Popup for Methods {
         let ((body, foot), found) = (layout::bottom(rest, 2), lock(found).clone());
         self.figures(&found, head, body, screen);
 
-        let (name, summary) = &self.entries[self.selected];
+        let Row { name, remark: summary, .. } = &self.entries[self.selected];
         let remark = found.iter().find(|row| row.method == name).and_then(|row| row.refusal.as_ref());
         match state.activity.as_ref().filter(|_| state.outcome(job).is_none()) {
             Some(progress) => progress_line(progress, 12).render(layout::bottom(foot, 1).1, screen),
@@ -105,7 +141,7 @@ impl Methods {
         let best = found.iter().filter_map(|row| row.holdout).fold(f64::INFINITY, f64::min);
         for (index, area) in scrolled(self.selected, self.entries.len(), body.height.into()).zip(body.rows())
         {
-            let name = &self.entries[index].0;
+            let name = &self.entries[index].name;
             let mut line = Line::from(format!("{:NAME$}", shorten(name, NAME)));
             match found.iter().position(|row| row.method == name) {
                 Some(row) if found[row].refusal.is_some() => {

@@ -21,6 +21,7 @@ pub use prompt::{ask, export};
 use super::job::Job;
 use super::state::State;
 use super::theme::ACCENT;
+use crate::settings::Opt;
 
 pub trait Popup {
     /// Returns whether it stays open.
@@ -55,6 +56,25 @@ fn frame(title: &str, size: (usize, usize), area: Rect, screen: &mut Buffer) -> 
 /// The columns inside a box that likes to have `wanted`.
 fn inner_width(area: Rect, wanted: usize) -> usize {
     wanted.min(usize::from(area.width).saturating_sub(4)).max(1)
+}
+
+/// What an option is for. That of `param` lists the parameters of the current method.
+fn explain(option: &Opt, state: &State) -> String {
+    let Some(method) =
+        state.scene().filter(|_| option.name == "param").map(|scene| scene.fit.resolved.method)
+    else {
+        return option.help.into();
+    };
+    let params: Vec<_> = method
+        .params
+        .iter()
+        .map(|param| format!("{}={}: {}", param.name, param.default, param.help))
+        .collect();
+    if params.is_empty() {
+        format!("The method {} has no parameters", method.name)
+    } else {
+        params.join("\n")
+    }
 }
 
 /// How far a key moves in a list.

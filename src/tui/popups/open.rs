@@ -134,7 +134,8 @@ impl Popup for Picker {
         let mut line = self.filter.line(width);
         line.spans.extend(self.filter.text().is_empty().then(|| "type a path, or part of a name".fg(MUTED)));
         line.render(typing, screen);
-        let entries: Vec<_> = self.matches().into_iter().map(|entry| (entry.name, entry.remark)).collect();
+        let row = |Entry { name, remark, .. }| list::Row { name, remark, dimmed: false };
+        let entries: Vec<_> = self.matches().into_iter().map(row).collect();
         list::rows(&entries, self.selected, rows, screen);
     }
 

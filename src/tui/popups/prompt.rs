@@ -8,10 +8,10 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Popup, frame, inner_width};
+use super::{Popup, explain, frame, inner_width};
 use crate::error::{Error, Result};
 use crate::export::{Existing, Request, check, would_replace};
-use crate::settings::{OPTIONS, Settings};
+use crate::settings::OPTIONS;
 use crate::text::printable;
 use crate::tui::state::State;
 use crate::tui::theme::{MUTED, WARNING};
@@ -90,7 +90,9 @@ impl Popup for Prompt {
     fn draw(&self, _: &State, area: Rect, screen: &mut Buffer) {
         let width = inner_width(area, 60);
         let (text, color) = self.refusal.as_ref().map_or((&self.help, MUTED), |refusal| (refusal, WARNING));
-        let notes = wrapped(text, width).into_iter().map(|line| Line::from(line).fg(color));
+        // A refusal may quote the user's text, whose line breaks are not to be obeyed.
+        let paragraphs = text.split(|c| c == '\n' && self.refusal.is_none());
+        let notes = paragraphs.flat_map(|text| wrapped(text, width)).map(|line| Line::from(line).fg(color));
         let switch = self
             .switch
             .map(|(label, on)| Line::from(format!("[{}] {label} (Tab)", if on { 'x' } else { ' ' })));
@@ -105,12 +107,16 @@ impl Popup for Prompt {
 }
 
 /// Asks for the value of an option.
-pub fn ask(name: &str, settings: &Settings) -> Option<Box<dyn Popup>> {
+pub fn ask(name: &str, state: &State) -> Option<Box<dyn Popup>> {
     let option = OPTIONS.iter().find(|option| option.name == name)?;
+    let example = match name {
+        "param" => ".\nType KEY=VALUE, with spaces between several".into(),
+        _ => format!(". For example {}", option.example),
+    };
     Some(Box::new(Prompt {
         title: option.name.into(),
-        help: format!("{}. For example {}; empty for the default.", option.help, option.example),
-        editor: Editor::new((option.get)(settings)),
+        help: format!("{}{example}; empty for the default.", explain(option, state)),
+        editor: Editor::new((option.get)(&state.settings)),
         switch: None,
         accept: Box::new(|state, text, _| state.set(option.name, text)),
         refusal: None,

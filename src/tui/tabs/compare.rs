@@ -3,27 +3,19 @@
 use ratatui::prelude::*;
 
 use super::Tab;
-use crate::linalg::{C64, CMatrix};
-use crate::model::Model;
-use crate::render::{Image, Part, Raster, Shading};
-use crate::settings::Limits;
+use crate::analysis::Fit;
 use crate::text::percent;
-use crate::tui::job::Outcome;
+use crate::tui::job::Job;
 use crate::tui::scene::Scene;
 use crate::tui::state::Steering;
 use crate::tui::theme::{DATA, MODEL, PINNED};
 use crate::tui::widgets::heatmap::{self, Panel};
+use crate::tui::widgets::layers::{Layer, Pane};
 use crate::tui::widgets::plot::legend;
 use crate::tui::widgets::{field, history, layout, phase};
 
 pub const TAB: Tab = Tab {
-    needs: |scene| {
-        if scene.state.view() == "phase" {
-            return vec![phase::job(scene)];
-        }
-        let difference = scene.difference_job().filter(|_| scene.state.view() == "difference");
-        [scene.frame_job(), scene.probe_job(), scene.patch_job(), difference].into_iter().flatten().collect()
-    },
+    needs,
     views: &["difference", "background", "clean", "phase"],
     hints: &["+ -", "Space", "v", "p", "w", "c", "← →", "[ ]", "Enter", "z Z", "H F"],
     offers: |scene, view| match view {
@@ -34,140 +26,48 @@ pub const TAB: Tab = Tab {
     ..Tab::new("Compare", draw)
 };
 
-/// A mode belongs to the background if it changes by less than this, in radians, over the record.
-const STILL: f64 = 1.0;
-
-/// A field to show.
-#[derive(Clone, Copy, PartialEq)]
-enum Layer {
-    Original,
-    Clean,
-    Pinned,
-    Model,
-    Background,
-}
-
-/// A field, or its difference from another.
-struct Pane {
-    title: Line<'static>,
-    layer: Layer,
-    minus: Option<Layer>,
+fn needs(scene: &Scene) -> Vec<Job> {
+    if scene.state.view() == "phase" {
+        return vec![phase::job(scene)];
+    }
+    let shown = [scene.analysis].into_iter().chain(&scene.state.pinned);
+    let of_each = shown.flat_map(|analysis| [scene.probe_job(analysis), scene.patch_job(analysis)]);
+    let difference = scene.difference_job().filter(|_| scene.state.view() == "difference");
+    [scene.frame_job()].into_iter().chain(of_each).chain([difference]).flatten().collect()
 }
 
 fn panes(scene: &Scene) -> Vec<Pane> {
-    let pane = |title: &'static str, layer, minus| Pane { title: title.bold().into(), layer, minus };
-    let summary = |name: Span<'static>, fit: &crate::analysis::Fit| {
-        Line::from(vec![
-            name.bold(),
-            format!(" · rank {}", fit.rank()).into(),
-            format!(" · {}", percent(fit.errors().relative)).into(),
-        ])
+    // Two fits are told apart by their methods, or else by their ranks.
+    let summary = |name: Span<'static>, fit: &Fit, other: &Fit| {
+        let method = fit.resolved.method.name;
+        let method = (method != other.resolved.method.name).then(|| method.into());
+        let parts =
+            method.into_iter().chain([format!("rank {}", fit.rank()), percent(fit.errors().relative)]);
+        [name.bold()].into_iter().chain(parts.map(|part| format!(" · {part}").into())).collect()
     };
-    let original = if scene.shading().part == Part::Magnitude { "|Original|" } else { "Original" };
-    let mut panes = vec![pane(original, Layer::Original, None), pane("Reconstruction", Layer::Model, None)];
+    let [original, model, difference] = Pane::usual(scene);
     match (scene.state.view(), &scene.fit.clean, &scene.state.pinned) {
-        ("background", ..) => {
-            panes[1] = pane("Background", Layer::Background, None);
-            panes.push(pane("Foreground", Layer::Original, Some(Layer::Background)));
-        }
+        ("background", ..) => vec![
+            original,
+            Pane::new("Background", Layer::Background, None),
+            Pane::new("Foreground", Layer::Original, Some(Layer::Background)),
+        ],
         ("clean", Some(clean), _) => {
-            panes.extend([
-                pane("Clean field", Layer::Clean, None),
-                pane("Against clean", Layer::Clean, Some(Layer::Model)),
-            ]);
-            panes[3].title.push_span(format!(" {}", percent(clean.errors.relative)));
+            let mut against = Pane::new("Against clean", Layer::Clean, Some(Layer::Model));
+            against.title.push_span(format!(" {}", percent(clean.errors.relative)));
+            vec![original, model, Pane::new("Clean field", Layer::Clean, None), against]
         }
         (.., Some(pinned)) => {
             let fit = pinned.fits().get(scene.fit_index).unwrap_or(&pinned.fits()[0]);
-            panes[1].title = summary("Now".into(), scene.fit);
-            panes.insert(
-                1,
-                Pane { title: summary("Pinned".fg(PINNED), fit), layer: Layer::Pinned, minus: None },
-            );
-            panes.push(pane("Difference", Layer::Original, Some(Layer::Model)));
+            let pinned = Pane {
+                title: summary("Pinned".fg(PINNED), fit, scene.fit),
+                layer: Layer::Pinned,
+                minus: None,
+            };
+            vec![original, pinned, Pane { title: summary("Now".into(), scene.fit, fit), ..model }, difference]
         }
-        _ => panes.push(pane("Difference", Layer::Original, Some(Layer::Model))),
+        _ => vec![original, model, difference],
     }
-    panes
-}
-
-fn coordinates(scene: &Scene, layer: Layer, channel: usize, positions: &[usize]) -> CMatrix {
-    let analysis = scene.analysis;
-    let background = |model: &Model, run: usize, frames: &[usize]| {
-        let length = analysis.timeline.runs[run].fitted as f64;
-        let mut still = model.clone();
-        for component in &mut still.components {
-            component.included &=
-                component.eigenvalue.is_some_and(|eigenvalue| eigenvalue.rate.norm() * length < STILL);
-        }
-        still.prediction = None;
-        still.predict(run, frames)
-    };
-    match layer {
-        Layer::Original | Layer::Clean => analysis.recorded(channel, positions, layer == Layer::Clean),
-        Layer::Pinned => {
-            scene.pinned(channel, positions).unwrap_or_else(|| analysis.predicted(channel, positions))
-        }
-        Layer::Model => analysis.predicted(channel, positions),
-        Layer::Background => analysis.along(channel, positions, background),
-    }
-}
-
-/// The difference of two fields, on a scale of its own.
-fn difference(scene: &Scene, raster: Raster) -> Image {
-    let part = if scene.analysis.layout().variables[scene.channel].complex || scene.in_color {
-        Part::Magnitude
-    } else {
-        Part::Real
-    };
-    // A small foreground is all in the extreme values.
-    let limits = if scene.state.view() == "background" { Limits::Full } else { scene.view.limits };
-    let shading = Shading::about_zero(part, raster.visible(), limits);
-    Image::Scalar(raster, shading)
-}
-
-/// The image of a pane at the current frame, and its title.
-fn image(scene: &Scene, pane: Pane) -> (Line<'static>, Option<Image>) {
-    let picture =
-        |layer: Layer, channel: usize| {
-            let y = coordinates(scene, layer, channel, &[scene.position]);
-            let known = y.iter().all(|value| !value.is_nan());
-            known
-                .then(|| {
-                    if layer == Layer::Original {
-                        scene.original(channel)
-                    } else {
-                        scene.picture(channel, &y)
-                    }
-                })
-                .flatten()
-        };
-    let Some(minus) = pane.minus else {
-        return (pane.title, scene.image(|channel| picture(pane.layer, channel)));
-    };
-    let refined = scene.difference_job().and_then(|job| scene.state.outcome(&job));
-    if let (Some(Outcome::Pictures(pictures)), Layer::Original, Layer::Model) = (refined, pane.layer, minus)
-        && let Some(picture) = pictures.first()
-    {
-        let raster = scene.raster(picture);
-        let shading = Shading::about_zero(Part::Magnitude, raster.visible(), scene.view.limits);
-        return (
-            Line::from(vec!["Difference".bold(), " (rms)".into()]),
-            Some(Image::Scalar(raster, shading)),
-        );
-    }
-    let of = |channel: usize| {
-        let other = scene.raster(&picture(minus, channel)?);
-        Some(scene.raster(&picture(pane.layer, channel)?).map(|cell, value| value - other.values[cell]))
-    };
-    let length =
-        |a: Raster, b: Raster| a.map(|cell, value| C64::from(value.norm().hypot(b.values[cell].norm())));
-    let raster = if scene.in_color {
-        (0..3).map(of).collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().reduce(length))
-    } else {
-        of(scene.channel)
-    };
-    (pane.title, raster.map(|raster| difference(scene, raster)))
 }
 
 fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
@@ -188,7 +88,7 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
 fn pictures(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
     let (panes, aspect, probing) =
         (panes(scene), field::aspect(scene), scene.state.steering != Steering::Frames);
-    let tiling = layout::tile(layout::bottom(area, strip).0, aspect, panes.len(), heatmap::frame);
+    let (tiling, axes) = heatmap::tile(layout::bottom(area, strip).0, aspect, panes.len());
     let below = Rect { height: tiling.rest.height + strip.min(area.height), ..tiling.rest };
     let (probe, errors) = match tiling.cells.get(panes.len()) {
         Some(cell) => (*cell, below),
@@ -196,12 +96,13 @@ fn pictures(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
         None if below.width >= 100 || probing => layout::left(below, (below.width / 2).saturating_sub(1)),
         None => (Rect::ZERO, below),
     };
-    for (pane, cell) in panes.into_iter().zip(&tiling.cells) {
+    for (mut pane, cell) in panes.into_iter().zip(&tiling.cells) {
         let cross = (!probe.is_empty() && pane.layer == Layer::Original && pane.minus.is_none() || probing)
             .then(|| field::cross(scene));
-        let absent = if pane.layer == Layer::Pinned { "not in the pinned fit" } else { "not recorded" };
-        let (title, image) = image(scene, pane);
-        Panel { title, image, axes: None, cross, absent }.draw(scene.state.theme, aspect, *cell, screen);
+        let (image, absent) = (pane.image(scene, tiling.picture), pane.absent());
+        let panel =
+            Panel { title: pane.title, image, axes: axes.then(|| field::scales(scene)), cross, absent };
+        panel.draw(scene.state.theme, aspect, *cell, screen);
     }
     history::probe(scene, true, probe, screen);
     history::errors(scene, errors, screen);
@@ -214,16 +115,8 @@ fn lines(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
     let panes = panes(scene);
     let cells = layout::columns(maps, panes.len());
     let mut profiles = Vec::new();
-    for (pane, cell) in panes.into_iter().zip(cells) {
-        let positions = scene.positions(cell.width.into());
-        let at = |layer, positions: &[usize]| coordinates(scene, layer, scene.channel, positions);
-        let image = match pane.minus {
-            Some(minus) => difference(
-                scene,
-                field::space_time(scene, &(at(pane.layer, &positions) - at(minus, &positions))),
-            ),
-            None => Image::Scalar(field::space_time(scene, &at(pane.layer, &positions)), scene.shading()),
-        };
+    for (mut pane, cell) in panes.into_iter().zip(cells) {
+        let image = pane.space_time(scene, (cell.width, cell.height.saturating_sub(2)));
         field::draw_space_time(scene, pane.title, image, cell, screen);
         let style = match pane.layer {
             Layer::Original => Some(("data", DATA)),
@@ -231,11 +124,7 @@ fn lines(scene: &Scene, strip: u16, area: Rect, screen: &mut Buffer) {
             Layer::Model | Layer::Background => Some(("model", MODEL)),
             Layer::Clean => None,
         };
-        profiles.extend(
-            style
-                .filter(|_| pane.minus.is_none())
-                .zip(scene.picture(scene.channel, &at(pane.layer, &[scene.position]))),
-        );
+        profiles.extend(style.filter(|_| pane.minus.is_none()).zip(pane.layer.picture(scene, scene.channel)));
     }
     let (profile, probe) = layout::left(plots, (plots.width / 2).saturating_sub(1));
     let lines: Vec<_> = profiles.iter().map(|((_, color), picture)| (picture, *color)).collect();

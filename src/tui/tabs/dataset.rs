@@ -12,7 +12,12 @@ use crate::tui::widgets::heatmap::{AXES_FRAME, Panel};
 use crate::tui::widgets::{self, field, history, layout};
 
 pub const TAB: Tab = Tab {
-    needs: |scene| [scene.frame_job(), scene.probe_job(), scene.patch_job()].into_iter().flatten().collect(),
+    needs: |scene| {
+        [scene.frame_job(), scene.probe_job(scene.analysis), scene.patch_job(scene.analysis)]
+            .into_iter()
+            .flatten()
+            .collect()
+    },
     hints: &["1…6", "Space", "c", "[ ]", "Enter", "z Z", "← →", "C R"],
     ..Tab::new("Dataset", draw)
 };
@@ -117,7 +122,8 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         let (upper, lower) = layout::top(area, area.height * 3 / 5);
         let (map, profile) = layout::left(upper, upper.width * 3 / 5);
         let frames = scene.analysis.recorded(scene.channel, &scene.positions(map.width.into()), false);
-        let image = Image::Scalar(field::space_time(scene, &frames), scene.shading());
+        let image =
+            Image::Scalar(field::space_time(scene, &scene.pictures(scene.channel, &frames)), scene.shading());
         field::draw_space_time(scene, title.spans.remove(0).into(), image, map, screen);
         if let Some(picture) = scene.original(scene.channel) {
             title.spans.insert(0, "Profile".bold());

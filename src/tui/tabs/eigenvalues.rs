@@ -62,8 +62,8 @@ fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     table::draw(scene, listing, screen);
 
     let Some(mode) = scene.selected() else { return };
-    if let Some(picture) = scene.picture(scene.channel, &scene.shapes(&[mode])).filter(|_| shape.height >= 4)
-    {
+    let coordinates = scene.analysis.shape_coordinates(scene.fit, scene.channel, &[mode]);
+    if let Some(picture) = scene.picture(scene.channel, &coordinates).filter(|_| shape.height >= 4) {
         field::draw(scene, super::modes::title(scene, mode), &picture, Part::Real, false, shape, screen);
     }
     history::course(scene, mode, course, screen);

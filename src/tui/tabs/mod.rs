@@ -48,7 +48,7 @@ pub struct Tab {
 impl Tab {
     /// What a tab is unless it says otherwise.
     const fn new(title: &'static str, draw: fn(&Scene, Rect, &mut Buffer)) -> Self {
-        let needs = |scene: &Scene| scene.patch_job().into_iter().collect();
+        let needs = |scene: &Scene| scene.patch_job(scene.analysis).into_iter().collect();
         Self {
             title,
             draw,

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use ratatui::prelude::*;
 
 use super::Tab;
-use crate::linalg::{C64, scale_columns};
+use crate::linalg::{C64, CMatrix, scale_columns};
 use crate::model::Fields;
 use crate::reduce::Picture;
 use crate::render::Part;
@@ -21,7 +21,7 @@ pub const TAB: Tab = Tab {
     offers: |scene, view| view != "eigenfunction" || scene.fit.model().eigenfunctions.is_some(),
     needs: |scene| match scene.state.view() {
         "eigenfunction" => eigenfunction::job(scene).into_iter().collect(),
-        _ => scene.patch_job().into_iter().collect(),
+        _ => scene.patch_job(scene.analysis).into_iter().collect(),
     },
     plays_frames: false,
     ..Tab::new("Modes", draw)
@@ -84,7 +84,8 @@ fn pictures(scene: &Scene, modes: &[usize]) -> Vec<Picture> {
         };
         C64::cis(rate * step + played)
     };
-    scene.pictures(scene.channel, &scale_columns(scene.shapes(modes), turn))
+    let shapes = scene.analysis.shape_coordinates(scene.fit, scene.channel, modes);
+    scene.pictures(scene.channel, &scale_columns(shapes, turn))
 }
 
 /// The shapes that are not modes, such as the effect of each control input.
@@ -92,32 +93,39 @@ fn other_fields(scene: &Scene) -> Vec<(Line<'static>, Picture)> {
     let of_set = |set: &Fields| {
         let title =
             |label: &String| Line::from(vec![set.name.bold(), format!(" · {}", printable(label)).into()]);
-        let pictures = scene.pictures(scene.channel, &scene.unstacked(&set.shapes));
+        let directions = scene.analysis.dataset.channels[scene.channel].frames.coordinates.directions();
+        let mut own = CMatrix::zeros(directions, set.shapes.ncols());
+        scene.fit.group.unstack(&set.shapes, scene.channel, &mut own);
+        let pictures = scene.pictures(scene.channel, &own);
         set.labels.iter().map(title).zip(pictures).collect::<Vec<_>>()
     };
     scene.fit.model().fields.iter().flat_map(of_set).collect()
 }
 
-/// Room for as many modes as stay large enough to read.
-fn tiling(scene: &Scene, count: usize, area: Rect) -> layout::Tiling {
+/// Room for as many modes as stay large enough to read, and whether it allows for axes.
+fn tiling(scene: &Scene, count: usize, area: Rect) -> (layout::Tiling, bool) {
     if scene.table().is_some() {
         let (across, height) =
             ((area.width / 36).clamp(1, count as u16), field::height(scene, area).min(area.height).max(1));
         let down = (count as u16).div_ceil(across).min(area.height.saturating_sub(6) / height).max(1);
         let (cells, rest) = layout::grid(area, (across, down), height);
-        return layout::Tiling { cells, rest, picture_width: 0 };
+        return (layout::Tiling { cells, rest, picture: (0, 0) }, false);
     }
     let aspect = field::aspect(scene);
     let least = (f64::from(area.width) * 4.4 * aspect).sqrt().clamp(14.0, 72.0) as u16;
-    let arrange = |count: usize| layout::tile(area, aspect, count, heatmap::frame);
-    arrange((1..=count).rfind(|count| arrange(*count).picture_width >= least).unwrap_or(1))
+    let legible = |count: &usize| layout::tile(area, aspect, *count, heatmap::frame).picture.0 >= least;
+    let count = (1..=count).rfind(legible).unwrap_or(1);
+    match scene.canvas.is_picture() {
+        true => heatmap::tile(area, aspect, count),
+        false => (layout::tile(area, aspect, count, heatmap::frame), false),
+    }
 }
 
 /// A page of modes, with the time course of the selected one where there is room.
 fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
     let mut shown = other_fields(scene);
     let (others, all) = (shown.len(), shown.len() + scene.listed.len());
-    let tiling = tiling(scene, all.min(24), area);
+    let (tiling, axes) = tiling(scene, all.min(24), area);
     let row = scene.listed.iter().position(|(index, _)| *index == selected).unwrap_or(0);
     let page = tiling.cells.len().min(all).max(1);
     // They come before the modes, so the first page must hold as many as it can beside the first mode.
@@ -146,7 +154,7 @@ fn gallery(scene: &Scene, selected: usize, area: Rect, screen: &mut Buffer) {
         ..*cell
     });
     for ((title, picture), cell) in shown.into_iter().zip(cells.clone()) {
-        field::draw(scene, title, &picture, Part::Real, false, cell, screen);
+        field::draw(scene, title, &picture, Part::Real, axes, cell, screen);
     }
     let room = if spare == 0 && !tiling.rest.is_empty() { Some(tiling.rest) } else { cells.nth(page) };
     history::course(scene, selected, room.unwrap_or_default(), screen);

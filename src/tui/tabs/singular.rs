@@ -5,15 +5,17 @@ use ratatui::prelude::*;
 use super::Tab;
 use crate::analysis::{Fit, Role, Sweep, SweepPoint};
 use crate::render::Scale;
+use crate::report::has_pod_bound;
 use crate::text::{number, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, CHANNELS, DATA, HELD_OUT, MODEL, MUTED, WARNING};
-use crate::tui::widgets::heatmap::Panel;
+use crate::tui::widgets::heatmap::{self, Panel};
+use crate::tui::widgets::layers::{Layer, Pane};
 use crate::tui::widgets::plot::{Chart, GUTTER, legend};
 use crate::tui::widgets::{self, field, history, layout, placeholder};
 
 pub const TAB: Tab = Tab {
-    needs: |scene| scene.patch_job().into_iter().chain([scene.sweep_job()]).collect(),
+    needs: |scene| scene.patch_job(scene.analysis).into_iter().chain([scene.sweep_job()]).collect(),
     hints: &["+ -", "a", "b", "r", "c", "v", "d D", "H F"],
     views: &["values", "energy"],
     ..Tab::new("Singular values", draw)
@@ -141,34 +143,31 @@ fn summary(scene: &Scene, area: Rect, screen: &mut Buffer) {
         lines.extend(reasons);
     }
     let room = layout::bottom(area, lines.len() as u16).0;
-    let height =
+    let each =
         if scene.canvas.is_picture() { field::height(scene, room).min(room.height) } else { room.height };
-    let (picture, text) = layout::top(area, height);
+    // A long picture leaves room for the original above it, and for their difference below.
+    let count = (room.height / each.max(1)).clamp(1, 3);
+    let (pictures, text) = layout::top(area, count * each);
     Text::from(lines).render(text, screen);
 
-    let (title, predicted) = (Line::from("Reconstruction".bold()), |channel| {
-        scene.picture(channel, &scene.analysis.predicted(channel, &[scene.position]))
-    });
     if let Some(names) = scene.table() {
-        history::channels(scene, names, true, picture, screen);
+        history::channels(scene, names, true, pictures, screen);
     } else if scene.canvas.is_picture() {
-        Panel { title, image: scene.image(predicted), ..Panel::default() }.draw(
-            scene.state.theme,
-            field::aspect(scene),
-            picture,
-            screen,
-        );
-    } else if let Some((original, predicted)) = scene.original(scene.channel).zip(predicted(scene.channel)) {
+        let (panes, aspect) =
+            (Pane::usual(scene).into_iter().skip(usize::from(count == 1)), field::aspect(scene));
+        for (mut pane, cell) in panes.zip(layout::rows(pictures, count.into())) {
+            let size =
+                layout::picture_size(aspect, cell.width, each.saturating_sub(heatmap::frame(cell.width).1));
+            let (image, absent) = (pane.image(scene, size), pane.absent());
+            let panel = Panel { title: pane.title, image, absent, ..Panel::default() };
+            panel.draw(scene.state.theme, aspect, cell, screen);
+        }
+    } else if let [Some(original), Some(model)] =
+        [Layer::Original, Layer::Model].map(|layer| layer.picture(scene, scene.channel))
+    {
+        let (title, lines) = ("Reconstruction".bold().into(), [(&original, DATA), (&model, MODEL)]);
         let shading = scene.state.surveys[scene.channel].full_shading();
-        field::profiles(
-            scene,
-            title,
-            Line::default(),
-            &[(&original, DATA), (&predicted, MODEL)],
-            &shading,
-            picture,
-            screen,
-        );
+        field::profiles(scene, title, Line::default(), &lines, &shading, pictures, screen);
     }
 }
 
@@ -244,15 +243,13 @@ fn draw_curves(scene: &Scene, title: &str, curves: &[Curve], y: Scale, area: Rec
 }
 
 fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) {
-    let curves = curves(
-        scene,
-        sweeps,
-        &[
-            ("fit", MODEL, |point| Some(point.error.relative)),
-            ("hold-out", HELD_OUT, |point| point.error.holdout),
-            ("POD", MUTED, |point| Some(point.pod_bound).filter(|bound| *bound > 1e-14)),
-        ],
-    );
+    let measures: [Measure; 3] = [
+        ("fit", MODEL, |point| Some(point.error.relative)),
+        ("hold-out", HELD_OUT, |point| point.error.holdout),
+        ("POD", MUTED, |point| Some(point.pod_bound).filter(|bound| *bound > 1e-14)),
+    ];
+    let bounded = has_pod_bound(scene.fit.resolved.method.stepped);
+    let curves = curves(scene, sweeps, &measures[..2 + usize::from(bounded)]);
     // A forecast that diverges would flatten all the rest.
     // So would the drop to rounding at full rank.
     let floor = 1e-3 * scene.fit.errors().relative;

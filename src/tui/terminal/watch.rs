@@ -21,7 +21,7 @@ pub fn keys(events: Sender<Event>) {
     thread::spawn(move || {
         while let Ok(event) = event::read() {
             if let Some(key) = event.as_key_event().filter(|key| !key.is_release()) {
-                meaning(key).into_iter().for_each(|event| drop(events.send(event)));
+                meaning(key).into_iter().for_each(|key| drop(events.send(Event::Key(key))));
             }
         }
         let _ = signal_hook::low_level::raise(SIGHUP);
@@ -38,21 +38,15 @@ pub fn keys(events: Sender<Event>) {
     });
 }
 
-fn meaning(key: KeyEvent) -> Vec<Event> {
-    match (key.code, key.modifiers) {
-        (KeyCode::Char('l'), KeyModifiers::CONTROL) => vec![Event::Repaint],
-        // These edit a line by words.
-        (KeyCode::Char('b' | 'f') | KeyCode::Backspace, _) => vec![Event::Key(key)],
-        // A slow link delivers Esc together with the next key, which then reads as Alt and that key.
-        (code @ (KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab), modifiers)
-            if modifiers.contains(KeyModifiers::ALT) =>
-        {
-            vec![
-                Event::Key(KeyCode::Esc.into()),
-                Event::Key(KeyEvent::new(code, modifiers - KeyModifiers::ALT)),
-            ]
+/// A slow link delivers Esc together with the next key, which then reads as Alt and that key.
+fn meaning(key: KeyEvent) -> Vec<KeyEvent> {
+    match key.code {
+        // With Alt, these edit a line by words.
+        KeyCode::Char('b' | 'f') => vec![key],
+        KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab if key.modifiers.contains(KeyModifiers::ALT) => {
+            vec![KeyCode::Esc.into(), KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT)]
         }
-        _ => vec![Event::Key(key)],
+        _ => vec![key],
     }
 }
 
@@ -60,7 +54,7 @@ pub fn signals(events: Sender<Event>, cancel: impl Fn() + Send + 'static) -> std
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH])?;
     thread::spawn(move || {
         for signal in signals.forever() {
-            let _ = events.send(if signal == SIGWINCH { Event::Repaint } else { Event::Signal(signal) });
+            let _ = events.send(if signal == SIGWINCH { Event::Resize } else { Event::Signal(signal) });
             if ![SIGTSTP, SIGCONT, SIGWINCH].contains(&signal) {
                 // The interface may be stuck in a write to a link that no longer drains.
                 cancel();

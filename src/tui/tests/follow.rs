@@ -19,7 +19,7 @@ fn a_warning_leaves_with_its_cause() {
     let mut holed = explorer(&[HOLE]);
     holed.press("").shows(&[HOLE]);
     let job = State::new(settings(""), holed.state.theme).unwrap().next_job().unwrap();
-    holed.state.receive(job, Ok(Outcome::Analysis(explorer(&[]).state.analysis.unwrap())));
+    holed.state.receive(job, Ok(Outcome::Analysis(explorer(&[]).state.analysis.unwrap(), None)));
     assert!(!holed.press("").has(HOLE));
 }
 

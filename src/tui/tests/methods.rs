@@ -3,8 +3,9 @@
 use nalgebra::DMatrix;
 
 use super::Explorer;
+use crate::linalg::{C64, mul_mixed};
 use crate::methods::METHODS;
-use crate::source::Controls;
+use crate::source::{Controls, Geometry, Grid};
 use crate::testing::{Data, field, noisy, wave};
 
 fn two_waves() -> Data {
@@ -22,11 +23,13 @@ fn the_picker_compares_and_says_why_a_method_does_not_apply() {
 #[test]
 fn the_rank_keys_step_the_modes_that_sparse_keeps() {
     let mut explorer = Explorer::of(&two_waves(), "method=sparse rank=12 delays=1 tab=2");
-    explorer.press("").shows(&["rank 12 · modes 4"]);
+    explorer.press("").shows(&["rank 12 · 4 of 12 modes"]);
     explorer.rush("- -");
     assert_eq!(explorer.work(), 1, "the sweep serves every number of modes");
-    explorer.press("").shows(&["rank 12 · modes 2"]);
-    explorer.press("a").shows(&["rank 12 · modes 4"]);
+    explorer.press("").shows(&["rank 12 · 2 of 12 modes"]);
+    explorer.press("3").shows(&["2 modes kept; a ± pair is two"]);
+    explorer.press("s Down Down Down Down Down Enter").shows(&["modes=auto: The most modes to keep"]);
+    explorer.press("Esc Esc a").shows(&["rank 12 · 4 of 12 modes"]);
 }
 
 #[test]
@@ -71,9 +74,46 @@ fn every_method_draws_on_every_tab_at_any_size() {
 }
 
 #[test]
-fn the_picker_has_room_for_every_summary() {
-    let summaries: Vec<&str> = METHODS.iter().map(|method| method.summary).collect();
-    Explorer::of(&two_waves(), "").press("m").shows(&summaries);
+fn the_picker_dims_just_the_methods_that_refuse_and_has_room_for_every_summary() {
+    let mut uneven = two_waves();
+    uneven.layout.timing.times = Some((0..64).map(|k| f64::from(k) + 0.2 * f64::from(k % 2)).collect());
+    let mut table = Data::new(noisy(field(3, 64, |x, k| wave(x, 0.01 * k)), 0.01, 1));
+    table.layout.geometry = Geometry::Channels(["a", "b", "c"].map(String::from).into());
+    let mut picture = two_waves();
+    picture.layout.geometry = Geometry::Grid(Grid::row_major(&[6, 8]));
+    let complex = Data::complex(30, 40, |x, k| C64::cis(x - 0.3 * k));
+    for (data, options) in [(uneven, ""), (table, "center"), (picture, "holdout=5"), (complex, "")] {
+        let screen = Explorer::of(&data, &format!("{options} rank=2")).press("m");
+        // Training would take too long here.
+        for method in METHODS.iter().filter(|method| method.name != "autoencoder") {
+            let refused = data.try_fit(&format!("{options} rank=2 method={}", method.name)).is_err();
+            assert_eq!(screen.has(&format!("{:21}(", method.name)), refused, "{} {options}", method.name);
+            assert_eq!(screen.has(method.summary), !refused, "{}", method.name);
+        }
+    }
+}
+
+#[test]
+fn a_pin_outlasts_a_method_with_a_basis_of_its_own() {
+    let mut data = Data::new(noisy(field(256 * 256, 8, |x, k| 2.0 + wave(3.0 * x, 0.01 * k)), 0.2, 1));
+    data.layout.geometry = Geometry::Grid(Grid::row_major(&[256, 256]));
+    let mut explorer = Explorer::of(&data, "rank=3 delays=1 tab=5 probe=9,9");
+    let pinned = |explorer: &Explorer| {
+        let scene = explorer.state.scene().unwrap();
+        let (of, y) = scene.pinned(0, &[5]).unwrap();
+        (scene.pictures_in(of, 0, &y), mul_mixed(&scene.probed(of).unwrap().1, &y))
+    };
+    explorer.press("p z z");
+    let before = pinned(&explorer);
+    for method in ["tensor", "compressed"] {
+        explorer.state.set("method", method).unwrap();
+        explorer.work();
+        explorer.screen(160, 40).shows(&["Pinned · exact", &format!("Now · {method}"), "━ pinned"]);
+        assert!(pinned(&explorer) == before);
+    }
+    explorer.state.set("crop", "0:20,0:20").unwrap();
+    explorer.work();
+    assert!(!explorer.press("").shows(&["Unpinned"]).has("Pinned"));
 }
 
 #[test]

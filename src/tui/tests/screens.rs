@@ -34,7 +34,7 @@ fn every_tab_shows_its_content_and_fills_the_screen() {
     let expected: [&[&str]; 5] = [
         &["vorticity", "96 × 224 points", "151 frames, 0.2 D/U apart", "Probe"],
         &["Singular values", "noise", "compression", "rank", "Cosine", "Reconstruction"],
-        &["Im λ", "Re λ", "±0.1691", "frequency", "contribution"],
+        &["Im λ", "Re λ", "±0.1691", "frequency", "contrib"],
         &["#0 steady", "#1 0.169 U/D", "#3 0.338 U/D"],
         &["Original", "Reconstruction", "Difference", "Error (%)"],
     ];
@@ -85,6 +85,32 @@ fn pictures_keep_their_aspect_ratio_orientation_and_colours() {
             );
         }
     }
+}
+
+#[test]
+fn large_pictures_have_axes_and_a_long_one_is_not_left_alone() {
+    let mut explorer = Explorer::of(&travelling(Geometry::Grid(Grid::row_major(&[10, 70]))), "");
+    for tab in ["4", "5"] {
+        explorer.press(tab);
+        assert!(
+            explorer
+                .screen(200, 50)
+                .lines()
+                .iter()
+                .any(|line| line.trim_start().starts_with("x ") && line.contains(" 60"))
+        );
+    }
+    explorer.press("2");
+    explorer.screen(200, 50).shows(&["Original", "Reconstruction", "Difference"]);
+}
+
+#[test]
+fn a_difference_that_averages_would_cancel_is_shown_as_its_root_mean_square() {
+    let mut data = Data::new(noisy(field(150 * 150, 30, |x, k| wave(x, 0.01 * k)), 0.1, 1));
+    data.layout.geometry = Geometry::Grid(Grid::row_major(&[150, 150]));
+    let mut explorer = Explorer::of(&data, "rank=2 tab=5");
+    explorer.press("").shows(&["(rms)"]);
+    assert!(!explorer.press("x").has("(rms)"), "a smooth difference keeps its sign");
 }
 
 #[test]

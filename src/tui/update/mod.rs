@@ -55,7 +55,10 @@ impl State {
             }
             Action::BestRank => self.seek_best_rank(),
             Action::Delays(step) => self.step_delays(step),
-            Action::Ask(option) => self.popups.extend(popups::ask(option, &self.settings)),
+            Action::Ask(option) => {
+                let prompt = popups::ask(option, self);
+                self.popups.extend(prompt);
+            }
             Action::Cycle(option) => self.cycle(option, 1),
             Action::Across(step) if self.steering == Steering::Frames => self.step_frame(step),
             Action::Down(step) if self.steering == Steering::Frames => self.step_mode(step),
@@ -86,6 +89,7 @@ impl State {
             Action::Help => self.popups.push(popups::help()),
             Action::Back => self.back(),
             Action::Suspend => self.suspend = true,
+            Action::Repaint => self.repaint = true,
             Action::Quit => self.exit = Some(Exit::Quit),
         }
     }

@@ -1,6 +1,5 @@
 //! What the outcome of a job does to the state.
 
-use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::analysis::Analysis;
@@ -16,7 +15,10 @@ impl State {
         self.follow.behind &= !matches!(job, Job::Analyse { .. });
         match (&job, outcome) {
             (Job::Analyse { settings, .. }, _) if settings.read != self.settings.read => {}
-            (_, Ok(Outcome::Analysis(analysis))) => self.adopt(analysis),
+            (_, Ok(Outcome::Analysis(analysis, pinned))) => {
+                self.keep_pin(&analysis, pinned);
+                self.adopt(analysis);
+            }
             (Job::Analyse { settings, .. }, Err(error)) => {
                 if settings.fit == self.settings.fit {
                     self.refuse(job, error);
@@ -33,11 +35,21 @@ impl State {
             (_, outcome) => {
                 let outcome = outcome.inspect_err(|error| self.complain(error)).ok();
                 self.seeking_best &= outcome.is_some();
-                self.results.retain(|(done, _)| discriminant(done) != discriminant(&job));
+                self.results.retain(|(done, _)| !job.replaces(done));
                 self.results.push((job, outcome));
             }
         }
         self.jump_to_best_rank();
+    }
+
+    /// A pin lasts while the frames are the same, or while it can be fitted `again` to those that follow.
+    fn keep_pin(&mut self, current: &Analysis, again: Option<Arc<Analysis>>) {
+        let Some(pinned) = self.pinned.take() else { return };
+        let same_frames = |fit: &Arc<Analysis>| Arc::ptr_eq(&fit.dataset.source, &current.dataset.source);
+        self.pinned = [pinned].into_iter().chain(again).find(same_frames);
+        if self.pinned.is_none() {
+            self.tell("Unpinned, since that fit was of other frames".into());
+        }
     }
 
     fn adopt(&mut self, analysis: Arc<Analysis>) {
@@ -58,7 +70,7 @@ impl State {
             self.surveys = previews.map(|(channel, patch)| Survey::new(&analysis, channel, patch)).collect();
             // The probe stays where it was while the same input gains frames.
             self.surveys.iter_mut().zip(probe).for_each(|(survey, probe)| survey.liveliest = probe);
-            (self.glimpse, self.pinned, self.results) = (None, None, Vec::new());
+            (self.glimpse, self.results) = (None, Vec::new());
         }
         // The mode that was asked for together with a pin is one of the second fit.
         if let Some(earlier) = followed.filter(|_| std::mem::take(&mut self.settings.view.pin).0.is_empty()) {

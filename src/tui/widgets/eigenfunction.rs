@@ -9,6 +9,7 @@ use crate::linalg::C64;
 use crate::model::Eigenfunctions;
 use crate::render::{Image, Part, Raster, Scale, Shading};
 use crate::settings::Limits;
+use crate::spread::spread;
 use crate::text::printable;
 use crate::tui::job::{Job, Outcome, Same};
 use crate::tui::scene::Scene;
@@ -107,7 +108,7 @@ pub fn draw(scene: &Scene, title: Line, area: Rect, screen: &mut Buffer) {
         let plot = Plot { area: panel.draw(scene.state.theme, f64::NAN, cell, screen), x, y };
         // Enough to show where the picture rests on data, and too few to hide it.
         let marks = (plot.area.area() as usize / 14).max(1);
-        for point in crate::methods::spread(functions.visited.len(), marks).map(|i| functions.visited[i]) {
+        for point in spread(functions.visited.len(), marks).map(|i| functions.visited[i]) {
             plot.mark(
                 point.into(),
                 '·',

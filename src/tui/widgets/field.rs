@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::heatmap::Panel;
 use super::plot::{Chart, heading};
 use super::{layout, scrolled, shorten};
-use crate::linalg::{C64, CMatrix};
+use crate::linalg::C64;
 use crate::reduce::Picture;
 use crate::render::{Image, Part, Raster, Scale, Shading};
 use crate::text::{number, printable};
@@ -30,7 +30,8 @@ pub fn height(scene: &Scene, area: Rect) -> u16 {
     match scene.table() {
         Some(names) => names.len().min(area.height.into()) as u16 + 2,
         None => {
-            layout::picture_size(aspect(scene), area.width, area.height).1 + super::heatmap::frame(area.width)
+            layout::picture_size(aspect(scene), area.width, area.height).1
+                + super::heatmap::frame(area.width).1
         }
     }
 }
@@ -160,15 +161,11 @@ fn bars(
     }
 }
 
-/// A 1-D field with time to the right and space upwards, from coordinates at evenly spread times.
-pub fn space_time(scene: &Scene, coordinates: &CMatrix) -> Raster {
-    let height =
-        scene.patch(scene.channel).map_or(1, |patch| patch.width.min(scene.region.columns.len()).min(128));
-    let columns: Vec<Vec<C64>> = scene
-        .pictures(scene.channel, coordinates)
-        .iter()
-        .map(|picture| scene.raster(picture).resampled(height, 1))
-        .collect();
+/// A 1-D field with time to the right and space upwards, from its pictures at evenly spread times.
+pub fn space_time(scene: &Scene, pictures: &[Picture]) -> Raster {
+    let height = pictures.first().map_or(1, |picture| picture.width.min(scene.region.columns.len()).min(128));
+    let columns: Vec<Vec<C64>> =
+        pictures.iter().map(|picture| scene.raster(picture).resampled(height, 1)).collect();
     Raster::new(columns.len(), height, |y, x| columns[x][height - 1 - y])
 }
 

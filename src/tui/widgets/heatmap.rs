@@ -2,7 +2,7 @@
 
 use ratatui::prelude::*;
 
-use super::layout::{picture_size, top};
+use super::layout::{self, Tiling, picture_size, top};
 use super::plot::{GUTTER, Plot, heading};
 use crate::render::{Image, Part, Pixel, Scale, Shading, fit_aspect};
 use crate::text::{digits_between, number};
@@ -13,9 +13,21 @@ const ROOMY: u16 = 36;
 /// Columns and rows that the title and the axes add to a picture.
 pub const AXES_FRAME: (u16, u16) = (GUTTER, 2);
 
-/// The rows around a picture without axes, in a panel of this width.
-pub fn frame(width: u16) -> u16 {
-    if width >= ROOMY { 1 } else { 2 }
+/// The columns and rows around a picture without axes, in a panel of this width.
+pub fn frame(width: u16) -> (u16, u16) {
+    (0, if width >= ROOMY { 1 } else { 2 })
+}
+
+/// Cells for `count` panels, and whether they allow for axes: only large pictures that lose little to them.
+pub fn tile(area: Rect, aspect: f64, count: usize) -> (Tiling, bool) {
+    let (bare, framed) =
+        (layout::tile(area, aspect, count, frame), layout::tile(area, aspect, count, |_| AXES_FRAME));
+    let ((width, height), cell) = (framed.picture, framed.cells.first().map_or(0, |cell| cell.width));
+    let axes = cell >= ROOMY + GUTTER
+        && width >= 24
+        && height >= 5
+        && 100 * u32::from(width) >= 85 * u32::from(bare.picture.0);
+    (if axes { framed } else { bare }, axes)
 }
 
 /// Fills an area with the top `pixel_rows` rows of half blocks.
@@ -99,7 +111,7 @@ impl Panel<'_> {
             let (width, height) = (area.width.saturating_sub(frame.0), area.height.saturating_sub(frame.1));
             if aspect.is_nan() { (width, height) } else { picture_size(aspect, width, height) }
         };
-        let around = if self.axes.is_some() { AXES_FRAME } else { (0, frame(area.width)) };
+        let around = if self.axes.is_some() { AXES_FRAME } else { frame(area.width) };
         let (width, height) = size(around);
         if width == 0 || height == 0 {
             return Rect::ZERO;

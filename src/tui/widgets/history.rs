@@ -5,8 +5,8 @@ use ratatui::prelude::*;
 use super::layout::rows;
 use super::plot::{Chart, Plot, legend};
 use super::scrolled;
-use crate::analysis::Role;
-use crate::linalg::{C64, CMatrix};
+use crate::analysis::{Analysis, Role};
+use crate::linalg::{C64, CMatrix, mul_mixed};
 use crate::render::{Part, Scale};
 use crate::text::{number, percent, printable};
 use crate::tui::scene::Scene;
@@ -112,14 +112,16 @@ fn draw(
     Some(plot)
 }
 
-/// The coordinates of the pinned and the current fit at the sampled positions, if they are wanted.
-fn models(scene: &Scene, wanted: bool) -> Vec<(&'static str, Color, CMatrix)> {
-    let positions = scene.positions(SAMPLES);
-    let pinned =
-        wanted.then(|| scene.pinned(scene.channel, &positions)).flatten().map(|y| ("pinned", PINNED, y));
+/// The pinned and the current fit if they are `wanted`, each with its coordinates at the sampled positions.
+fn models<'a>(scene: &Scene<'a>, wanted: bool) -> Vec<(&'static str, Color, &'a Analysis, CMatrix)> {
+    if !wanted {
+        return Vec::new();
+    }
+    let (positions, current) = (scene.positions(SAMPLES), &**scene.analysis);
+    let pinned = scene.pinned(scene.channel, &positions).map(|(of, y)| ("pinned", PINNED, of, y));
     pinned
         .into_iter()
-        .chain(wanted.then(|| ("model", MODEL, scene.analysis.predicted(scene.channel, &positions))))
+        .chain([("model", MODEL, current, current.predicted(scene.channel, &positions))])
         .collect()
 }
 
@@ -143,7 +145,11 @@ fn add_band(scene: &Scene, series: &mut Vec<Series>, value: impl Fn(&CMatrix) ->
 
 /// The values at the probe, and what the model makes of them.
 pub fn probe(scene: &Scene, with_model: bool, area: Rect, screen: &mut Buffer) {
-    let Some((recorded, lift)) = scene.probed(&scene.positions(SAMPLES)) else { return };
+    let Some((values, row)) = scene.probed(scene.analysis) else { return };
+    let recorded = |position| {
+        scene.analysis.timeline.at(position).frame.map_or(C64::from(f64::NAN), |frame| values[frame])
+    };
+    let recorded: Vec<C64> = scene.positions(SAMPLES).into_iter().map(recorded).collect();
     let place = scene
         .canvas
         .position(scene.probe[0], scene.probe[1])
@@ -164,23 +170,23 @@ pub fn probe(scene: &Scene, with_model: bool, area: Rect, screen: &mut Buffer) {
         channel.into(),
         masked.into(),
     ]);
-    let models = models(scene, with_model)
-        .into_iter()
-        .map(|(name, color, y)| (name, color, lift(&y).as_slice().to_vec()));
+    let models = models(scene, with_model).into_iter().filter_map(|(name, color, of, y)| {
+        Some((name, color, mul_mixed(&scene.probed(of)?.1, &y).as_slice().to_vec()))
+    });
     let mut series: Vec<Series> = [("data", DATA, recorded)].into_iter().chain(models).collect();
     if with_model {
-        add_band(scene, &mut series, &lift);
+        add_band(scene, &mut series, |y| mul_mixed(row, y));
     }
     draw(scene, title, scene.shading().part, &series, area, screen);
 }
 
 /// A plot for each named channel, or for as many around the selected one as fit.
 pub fn channels(scene: &Scene, names: &[String], with_model: bool, area: Rect, screen: &mut Buffer) {
-    let recorded = ("data", DATA, scene.analysis.recorded(scene.channel, &scene.positions(SAMPLES), false));
-    let lines: Vec<_> = [recorded]
+    let recorded = scene.analysis.recorded(scene.channel, &scene.positions(SAMPLES), false);
+    let lines: Vec<_> = [("data", DATA, &**scene.analysis, recorded)]
         .into_iter()
         .chain(models(scene, with_model))
-        .map(|(name, color, y)| (name, color, scene.pictures(scene.channel, &y)))
+        .map(|(name, color, of, y)| (name, color, scene.pictures_in(of, scene.channel, &y)))
         .collect();
     let shown = scrolled(scene.column, names.len(), usize::from(area.height / 5).max(1));
     for (column, area) in shown.clone().zip(rows(area, shown.len())) {

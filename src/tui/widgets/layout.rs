@@ -59,25 +59,27 @@ pub struct Tiling {
     /// There may be more than were asked for, to complete the last row.
     pub cells: Vec<Rect>,
     pub rest: Rect,
-    /// Of each picture, in columns.
-    pub picture_width: u16,
+    /// The columns and rows of each picture.
+    pub picture: (u16, u16),
 }
 
-/// The grid that makes `count` pictures largest. `frame` gives the rows around a picture in a cell of
-/// a width.
-pub fn tile(area: Rect, aspect: f64, count: usize, frame: impl Fn(u16) -> u16) -> Tiling {
+/// The grid that makes `count` pictures largest. `frame` gives the columns and rows around a picture
+/// in a cell of a width.
+pub fn tile(area: Rect, aspect: f64, count: usize, frame: impl Fn(u16) -> (u16, u16)) -> Tiling {
     let arrange = |across: u16| {
-        let (down, width) = ((count as u16).div_ceil(across), (area.width + 1) / across);
-        let (width, frame) = (width.saturating_sub(1), frame(width.saturating_sub(1)));
-        (picture_size(aspect, width, (area.height / down).saturating_sub(frame)), across, down, frame)
+        let (down, width) = ((count as u16).div_ceil(across), ((area.width + 1) / across).saturating_sub(1));
+        let (columns, rows) = frame(width);
+        let size =
+            picture_size(aspect, width.saturating_sub(columns), (area.height / down).saturating_sub(rows));
+        (size, across, down, rows)
     };
     let best = (1..=count.max(1) as u16)
         .filter(|_| count > 0)
         .map(arrange)
         .max_by_key(|(size, across, down, _)| (size.0, u16::MAX - across * down));
-    let ((picture_width, height), across, down, frame) = best.unwrap_or(((0, 0), 1, 0, 0));
-    let (cells, rest) = grid(area, (across, down), height + frame);
-    Tiling { cells, rest, picture_width }
+    let (picture, across, down, frame) = best.unwrap_or(((0, 0), 1, 0, 0));
+    let (cells, rest) = grid(area, (across, down), picture.1 + frame);
+    Tiling { cells, rest, picture }
 }
 
 /// Equal cells of a height, row by row, and the area that is left below them.

@@ -4,6 +4,7 @@ pub mod eigenfunction;
 pub mod field;
 pub mod heatmap;
 pub mod history;
+pub mod layers;
 pub mod layout;
 pub mod levels;
 pub mod phase;

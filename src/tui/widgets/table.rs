@@ -10,7 +10,9 @@ use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, MUTED};
 
 /// The columns that go, in turn, where the table is too wide.
-const EXPENDABLE: [&str; 6] = ["|λ|", "period", "Strouhal", "residual", "to", "growth"];
+const EXPENDABLE: [&str; 6] = ["|λ|", "period", "Strouhal", "resid.", "to", "growth"];
+/// The titles that are cut short before that.
+const SHORT: [(&str, &str); 2] = [("contribution", "contrib."), ("residual", "resid.")];
 
 fn width(column: &Column) -> usize {
     column
@@ -23,22 +25,24 @@ fn width(column: &Column) -> usize {
         .unwrap_or(0)
 }
 
-fn columns(scene: &Scene) -> Vec<Column> {
-    let mut columns = mode_columns(scene.analysis, &scene.listed);
-    for column in &mut columns {
-        (column.title, column.unit) = match column.title {
-            "contribution" => ("contri-", "bution".into()),
-            "residual" => ("resid-", "ual".into()),
-            title => (title, std::mem::take(&mut column.unit)),
-        };
+/// The width of some columns with a gap before each.
+fn total(columns: &[Column], gap: usize) -> usize {
+    columns.iter().map(|column| width(column) + gap).sum()
+}
+
+fn shorten_titles(columns: &mut [Column]) {
+    for column in columns {
+        column.title =
+            SHORT.iter().find(|(long, _)| *long == column.title).map_or(column.title, |(_, short)| short);
     }
-    columns
 }
 
 /// The columns and rows that the whole table needs.
 pub fn size(scene: &Scene) -> (u16, u16) {
+    let mut columns = mode_columns(scene.analysis, &scene.listed);
+    shorten_titles(&mut columns);
     (
-        columns(scene).iter().map(|column| width(column) + 1).sum::<usize>() as u16,
+        total(&columns, 1) as u16,
         scene.listed.len().clamp(1, 1000) as u16 + 2 + u16::from(note(scene).is_some()),
     )
 }
@@ -48,20 +52,21 @@ fn note(scene: &Scene) -> Option<String> {
     let all = scene.fit.model().rows().count();
     let filtered = format!("{} of {all} with {}; f changes it", scene.listed.len(), scene.view.filter.show());
     let channel = || format!("{}; c changes it", crate::text::printable(&scene.fit.variables().join(", ")));
-    (!scene.view.filter.0.is_empty()).then_some(filtered).or_else(|| (scene.fits().len() > 1).then(channel))
+    let counts_modes = scene.fit.resolved.method.stepped == Some("modes") && all < scene.fit.size();
+    let pairs = || format!("{} modes kept; a ± pair is two", scene.fit.size());
+    let note = (!scene.view.filter.0.is_empty()).then_some(filtered);
+    note.or_else(|| (scene.fits().len() > 1).then(channel)).or_else(|| counts_modes.then(pairs))
 }
 
 pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     let room = usize::from(area.width);
-    let total =
-        |columns: &[Column], gap: usize| columns.iter().map(|column| width(column) + gap).sum::<usize>();
-    let spelled_out = mode_columns(scene.analysis, &scene.listed);
-    let mut columns = if total(&spelled_out, 1) <= room { spelled_out } else { columns(scene) };
+    let mut columns = mode_columns(scene.analysis, &scene.listed);
+    if total(&columns, 1) > room {
+        shorten_titles(&mut columns);
+    }
     for title in EXPENDABLE {
         if total(&columns, 1) > room {
-            columns.retain(|column| {
-                column.title.trim_end_matches('-') != title.trim_end_matches("ual") && column.title != title
-            });
+            columns.retain(|column| column.title != title);
         }
     }
     // An interval goes with the column that it belongs to.
@@ -71,7 +76,7 @@ pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
 
     let (head, mut body) = layout::top(area, 2);
     let sorted = |column: &Column| {
-        column.title.len() > 4 && scene.view.sort.show().starts_with(column.title.trim_end_matches('-'))
+        column.title.len() > 4 && scene.view.sort.show().starts_with(column.title.trim_end_matches('.'))
     };
     let style = |column: &Column| {
         if sorted(column) && scene.view.sort != Sort::default() {
@@ -82,15 +87,7 @@ pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
     };
     let titles: Line =
         columns.iter().map(|column| Span::styled(pad(column, column.title), style(column))).collect();
-    let units: Line = columns
-        .iter()
-        .map(|column| {
-            Span::styled(
-                pad(column, &column.unit),
-                if column.title.ends_with('-') { style(column) } else { MUTED.into() },
-            )
-        })
-        .collect();
+    let units: Line = columns.iter().map(|column| pad(column, &column.unit).fg(MUTED)).collect();
     Text::from(vec![titles, units]).render(head, screen);
 
     let selected = scene.listed.iter().position(|(index, _)| Some(*index) == scene.selected()).unwrap_or(0);
@@ -99,7 +96,8 @@ pub fn draw(scene: &Scene, area: Rect, screen: &mut Buffer) {
         note(scene).or(overflows.then(|| format!("{} of {}", selected + 1, scene.listed.len())))
     {
         let last;
-        (body, last) = layout::bottom(body, 1);
+        (body, last) =
+            layout::top(body, body.height.saturating_sub(1).min(scene.listed.len().clamp(1, 1000) as u16));
         Line::from(note)
             .fg(MUTED)
             .right_aligned()

@@ -49,6 +49,21 @@ fn it_waits_keeps_to_the_newest_frame_and_lets_the_user_look_back() {
 }
 
 #[test]
+fn a_pinned_fit_is_made_again_for_the_new_frames() {
+    let home = scratch();
+    record(&home.path().join("run"), 0..12);
+    let mut session = Session::dmdx(&home, "run --follow --rank 3 --tab 5 --pin rank=1");
+    session.wait_for("Now · rank 3");
+    record(&home.path().join("run"), 12..15);
+    session.wait_for("following 15 frames").wait_for_frame("frame 14");
+    assert!(
+        session.text().contains("Pinned · rank 1") && !session.text().contains("not in"),
+        "{}",
+        session.text()
+    );
+}
+
+#[test]
 fn a_sample_cannot_be_followed() {
     let home = scratch();
     let mut session = Session::dmdx(&home, "sample:heat --follow");

@@ -166,8 +166,13 @@ impl Room {
         if self.take_memory(bytes.len() as u64) {
             return Ok(bytes.into());
         }
+        self.spill(&bytes)
+    }
+
+    /// Writes bytes to the temporary file.
+    pub fn spill(&self, bytes: &[u8]) -> Result<Bytes> {
         let (disk, offset) = self.take_disk(bytes.len() as u64)?;
-        disk.write(offset, &bytes)?;
+        disk.write(offset, bytes)?;
         Ok(Bytes::Disk(disk, offset))
     }
 }

@@ -145,7 +145,7 @@ fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
 
 /// The column named as time, or the only one that is not a frame number.
 fn time_column(table: &Table, read: &Read) -> Result<Clock> {
-    if let Some(clock) = clock::by_name(table, read.date_order, &[])? {
+    if let Some(clock) = clock::by_name(table, read.date_order)? {
         return Ok(clock);
     }
     let column = match table.those(|column| column.content == Content::Number)[..] {
@@ -216,7 +216,7 @@ fn controls(file: Attached, layout: &mut Layout, read: &Read) -> Result<Controls
 fn control_table(table: &Table, layout: &mut Layout, read: &Read) -> Result<Controls> {
     table.check_text_columns()?;
     let read = Read { date_order: read.date_order, ..Read::default() };
-    let clock = match clock::by_name(table, read.date_order, &[])? {
+    let clock = match clock::by_name(table, read.date_order)? {
         Some(_) => clock::find(table, &read, &[])?,
         // Without names, a column that is not plainly time is an input.
         None => clock::find(table, &read, &[]).unwrap_or_default(),

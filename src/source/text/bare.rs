@@ -1,8 +1,9 @@
-//! The quick way through rows that hold nothing but plain numbers, as most large files do.
+//! The quick way through rows that hold nothing but plain numbers and words, as most large files do.
 
 use super::cells::Separator;
 use super::dialect::Content;
 use super::head::Head;
+use super::rows::Cells;
 use crate::settings::Decimal;
 
 /// A whole number of up to 15 digits and each of these are exact in f64, so their quotient is
@@ -10,44 +11,62 @@ use crate::settings::Decimal;
 const POWERS: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
-/// Appends the rows at the start of `text` to `numbers`, up to the first line that needs more care.
+/// Appends the rows at the start of `text` to `cells`, up to the first line that needs more care.
 /// Gives their count and the text after them.
-pub fn rows<'a>(text: &'a str, head: &Head, numbers: &mut Vec<u8>) -> (usize, &'a str) {
+pub fn rows<'a>(text: &'a str, head: &Head, cells: &mut Cells<'a>) -> (usize, &'a str) {
+    let contents: Vec<Content> = head.columns.iter().map(|column| column.content).collect();
+    let separator = match head.separator {
+        Separator::Byte(byte) => byte,
+        Separator::Blanks => b' ',
+    };
     let (mut count, mut rest, mut short) = (0, text.as_bytes(), true);
-    if head.decimal == Decimal::Point && head.columns.iter().all(|column| column.content == Content::Number) {
-        let separator = match head.separator {
-            Separator::Byte(byte) => byte,
-            Separator::Blanks => b' ',
-        };
-        let mut kept = numbers.len();
-        while let Some(after) = row(rest, head.columns.len(), separator, &mut short, numbers) {
-            (count, rest, kept) = (count + 1, after, numbers.len());
+    if head.decimal == Decimal::Point {
+        let mut kept = cells.lengths();
+        while let Some(after) = row(text, rest, &contents, separator, &mut short, cells) {
+            (count, rest, kept) = (count + 1, after, cells.lengths());
         }
-        numbers.truncate(kept);
+        cells.truncate(kept);
     }
     (count, &text[text.len() - rest.len()..])
 }
 
-/// `short` says that all numbers so far were short, so that the next is worth trying as one.
+/// `rest` is the end of `text`. `short` says that all numbers so far were short, so that the next
+/// is worth trying as one.
 #[inline]
 fn row<'a>(
+    text: &'a str,
     mut rest: &'a [u8],
-    width: usize,
+    contents: &[Content],
     separator: u8,
     short: &mut bool,
-    numbers: &mut Vec<u8>,
+    cells: &mut Cells<'a>,
 ) -> Option<&'a [u8]> {
-    for column in 0..width {
+    for (column, content) in contents.iter().enumerate() {
         if column > 0 {
             rest = rest.strip_prefix(&[separator])?;
         }
         while let [b' ', after @ ..] = rest {
             rest = after;
         }
-        let quick = if *short { short_decimal(rest) } else { None };
-        *short = quick.is_some();
-        let (value, length) = quick.or_else(|| fast_float2::parse_partial(rest).ok())?;
-        numbers.extend_from_slice(&value.to_ne_bytes());
+        if *content == Content::Number {
+            let quick = if *short { short_decimal(rest) } else { None };
+            *short = quick.is_some();
+            let (value, length) = quick.or_else(|| fast_float2::parse_partial(rest).ok())?;
+            cells.numbers.extend_from_slice(&value.to_ne_bytes());
+            rest = &rest[length..];
+            continue;
+        }
+        // A tab or a line end stops the cell too, and the row unless that is in its place.
+        let length = rest.iter().position(|byte| *byte == separator || *byte < b' ' || *byte == b'"')?;
+        let word = text.get(text.len() - rest.len()..)?.get(..length)?;
+        // Padding and the marks of comments need more care.
+        if !word.starts_with(char::is_alphanumeric) || word.ends_with(char::is_whitespace) {
+            return None;
+        }
+        match content {
+            Content::Date => cells.push_date(word)?,
+            _ => cells.labels.push(word),
+        }
         rest = &rest[length..];
     }
     rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n"))

@@ -1,15 +1,20 @@
 //! Finds the time of each row, and the columns that only say when or which a row is.
 
+use std::collections::HashSet;
+
 use super::date::{self, Doubt, Form, Stamp};
 use super::dialect::Content;
 use super::names::{self, Role};
-use super::spacing::{distinct, is_counting, is_even, is_monotone};
+use super::spacing::{is_even, is_monotone};
 use super::table::Table;
 use crate::clock::{DAY, Epoch, Stated};
 use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read};
 use crate::source::Timing;
 use crate::text::number;
+
+/// This many different numbers in a row are no coincidence.
+const ENOUGH_ROWS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Clock {
@@ -20,22 +25,95 @@ pub struct Clock {
     pub choice: Option<String>,
 }
 
+/// The columns that give the times, known by their names or contents or from the user.
+pub enum Named {
+    Column(usize),
+    /// Such as year, month and day, each with its place in that order.
+    Calendar(Vec<(usize, usize)>),
+    /// The numbers of the frames.
+    Counter(usize),
+}
+
+impl Named {
+    /// That of `--time-column`, or else [`Self::find`].
+    pub fn chosen(table: &Table, read: &Read, wanted: &[usize]) -> Result<Option<Self>> {
+        match read.time_column.0.as_deref() {
+            Some("none") => Ok(None),
+            Some(name) => Ok(Some(Self::Column(table.find(name)?))),
+            None => Self::find(table, wanted),
+        }
+    }
+
+    /// A column of dates, one named as time, or a calendar spread over several columns.
+    fn find(table: &Table, wanted: &[usize]) -> Result<Option<Self>> {
+        let free = |columns: Vec<usize>| columns.into_iter().find(|column| !wanted.contains(column));
+        let numbers =
+            |role| free(table.those(|column| column.role == role && column.content == Content::Number));
+        let dates = free(table.those(|column| column.content == Content::Date));
+        let calendar = Vec::from_iter((0..6).filter_map(|part| Some((part, numbers(Role::Calendar(part))?))));
+        let timed = table.those(|column| column.role == Role::Time && column.content == Content::Text);
+        Ok(match (dates, numbers(Role::Time), &calendar[..]) {
+            // Dates are often rounded to the second, beside an elapsed time that is not.
+            (Some(_), Some(elapsed), _) if table.is_monotone(elapsed)? => Some(Self::Column(elapsed)),
+            (Some(column), ..) | (_, Some(column), _) | (_, _, &[(_, column)]) => Some(Self::Column(column)),
+            (_, _, [_, _, ..]) => Some(Self::Calendar(calendar)),
+            _ => timed.first().copied().map(Self::Column),
+        })
+    }
+
+    /// A column that is named as the frame number, and is one.
+    pub fn counter(table: &Table, wanted: &[usize]) -> Result<Option<Self>> {
+        for column in
+            table.those(|column| column.content == Content::Number && names::counts_frames(&column.name))
+        {
+            if !wanted.contains(&column) && is_index(table, column)? {
+                return Ok(Some(Self::Counter(column)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// All columns that the times are read from.
+    pub fn columns(&self, table: &Table) -> Vec<usize> {
+        match self {
+            Self::Column(column) => date_and_clock(table, *column).map_or(vec![*column], Into::into),
+            Self::Calendar(parts) => parts.iter().map(|(_, column)| *column).collect(),
+            Self::Counter(column) => vec![*column],
+        }
+    }
+
+    pub fn read(&self, table: &Table, order: DateOrder) -> Result<Clock> {
+        match self {
+            Self::Column(column) => from_column(table, *column, order),
+            Self::Calendar(parts) => from_calendar(table, parts),
+            Self::Counter(column) => Ok(Clock {
+                timing: Timing::at(table.values(*column)?, Some("frame".into())),
+                columns: vec![*column],
+                choice: Some(format!("time is {}", table.title(*column))),
+            }),
+        }
+    }
+}
+
 /// `wanted` are columns that the user asked for as data.
 pub fn find(table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
-    let mut clock = match read.time_column.0.as_deref() {
-        Some("none") => Clock::default(),
-        Some(name) => Clock { choice: None, ..from_column(table, table.find(name)?, read.date_order)? },
-        None => match by_name(table, read.date_order, wanted)? {
-            Some(clock) => clock,
-            None => by_values(table, wanted)?,
-        },
+    let clock = match Named::chosen(table, read, wanted)? {
+        Some(named) => named.read(table, read.date_order)?,
+        None if read.time_column.0.is_some() => Clock::default(),
+        None => by_values(table, wanted)?,
     };
+    complete(clock, table, read, wanted)
+}
+
+/// Adds the other columns that keep time, and drops the reason for what the user chose.
+pub fn complete(mut clock: Clock, table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
+    clock.choice.take_if(|_| read.time_column.0.is_some());
     let free = table.those(|column| column.role != Role::Data && !column.name.is_empty() || column.slot == 0);
     for index in free.into_iter().filter(|index| !wanted.contains(index)) {
         let column = &table.columns[index];
         let keeps_time = match (column.content, column.role) {
             (Content::Number, Role::Time | Role::Calendar(_)) => true,
-            (Content::Number, Role::Index) => is_index(table, index, &table.values(index)?),
+            (Content::Number, Role::Index) => is_index(table, index)?,
             _ => false,
         };
         if keeps_time && !clock.columns.contains(&index) {
@@ -46,53 +124,31 @@ pub fn find(table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
 }
 
 /// Whether a column that may count the rows does so, or counts the frames of a long table.
-fn is_index(table: &Table, column: usize, values: &[f64]) -> bool {
-    let counts = match table.is_named() {
-        true => {
-            // The index of pandas has no name, and stays with its rows when they are sorted.
-            let name = &table.columns[column].name;
-            let unnamed = name.is_empty() || name.starts_with("Unnamed");
-            is_monotone(values)
-                || (unnamed && distinct(values).len() == values.len())
-                || (names::counts_frames(&table.columns[column].name) && distinct(values).len() > 2)
-        }
-        false => is_counting(values) && values[0] < values[1],
-    };
-    counts && table.numbers.width > 1 && values.iter().all(|value| value.fract() == 0.0)
+fn is_index(table: &Table, column: usize) -> Result<bool> {
+    if table.numbers.width < 2 || !table.all(column, |value| value.fract() == 0.0)? {
+        return Ok(false);
+    }
+    if !table.is_named() {
+        return table.all_steps(column, |step| step == 1.0);
+    }
+    let (name, mut seen) = (&table.columns[column].name, HashSet::new());
+    // The index of pandas has no name, and stays with its rows when they are sorted.
+    if name.is_empty() || name.starts_with("Unnamed") {
+        return table.all(column, |value| seen.len() == ENOUGH_ROWS || seen.insert(value as i64));
+    }
+    let is_one_of_two = |value: f64| !seen.insert(value as i64) || seen.len() <= 2;
+    Ok(table.is_monotone(column)? || (names::counts_frames(name) && !table.all(column, is_one_of_two)?))
 }
 
-/// A column of dates, one named as time, or a calendar spread over several columns.
-pub fn by_name(table: &Table, order: DateOrder, wanted: &[usize]) -> Result<Option<Clock>> {
-    let free = |columns: Vec<usize>| columns.into_iter().find(|column| !wanted.contains(column));
-    let numbers = |role| free(table.those(|column| column.role == role && column.content == Content::Number));
-    let dates = free(table.those(|column| column.content == Content::Date));
-    let calendar = Vec::from_iter((0..6).filter_map(|part| Some((part, numbers(Role::Calendar(part))?))));
-    let timed = table.those(|column| column.role == Role::Time && column.content == Content::Text);
-    let column = match (dates, numbers(Role::Time), &calendar[..]) {
-        // Dates are often rounded to the second, beside an elapsed time that is not.
-        (Some(_), Some(elapsed), _) if is_monotone(&table.values(elapsed)?) => elapsed,
-        (Some(column), ..) | (_, Some(column), _) | (_, _, &[(_, column)]) => column,
-        (_, _, [_, _, ..]) => return from_calendar(table, &calendar).map(Some),
-        _ => match timed.first() {
-            Some(column) => *column,
-            None => return Ok(None),
-        },
-    };
-    from_column(table, column, order).map(Some)
+/// The times of the columns that [`Named::find`] finds.
+pub fn by_name(table: &Table, order: DateOrder) -> Result<Option<Clock>> {
+    Named::find(table, &[])?.map(|named| named.read(table, order)).transpose()
 }
 
 /// A first column that steps evenly is time, whatever it is called.
 fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
     let numbers = table.those(|column| column.content == Content::Number);
-    let mut index = None;
-    for column in
-        table.those(|column| column.content == Content::Number && names::counts_frames(&column.name))
-    {
-        let values = table.values(column)?;
-        if index.is_none() && !wanted.contains(&column) && is_index(table, column, &values) {
-            index = Some((column, values));
-        }
-    }
+    let mut index = Named::counter(table, wanted)?.map(|counter| counter.columns(table)[0]);
     let named = numbers.iter().skip(2).filter(|column| table.columns[**column].name == "T");
     for (place, &column) in numbers.iter().take(2).chain(named).enumerate() {
         let (values, name) = (table.values(column)?, &table.columns[column].name);
@@ -105,17 +161,12 @@ fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
                 .transpose()?
                 .is_some_and(|next| test(&next)))
         };
-        let counter = index.as_ref().map(|(column, _)| *column);
-        let leads = place == usize::from(counter == numbers.first().copied());
-        if wanted.contains(&column) || counter == Some(column) || is_last_data || !(leads || name == "T") {
+        let leads = place == usize::from(index == numbers.first().copied());
+        if wanted.contains(&column) || index == Some(column) || is_last_data || !(leads || name == "T") {
             continue;
         }
-        if leads
-            && table.columns[column].role == Role::Index
-            && is_index(table, column, &values)
-            && index.is_none()
-        {
-            index = Some((column, values));
+        if leads && table.columns[column].role == Role::Index && is_index(table, column)? && index.is_none() {
+            index = Some(column);
         } else if is_monotone(&values)
             && is_even(&values)
             && (values[0] < values[1] || name == "T")
@@ -135,13 +186,12 @@ fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
             return Err(Error::invalid(format!("{} {cause}", table.title(column))));
         }
     }
-    let Some((column, values)) = index else { return Ok(Clock::default()) };
-    let counts = format!("{} counts the rows, and is not fitted", table.title(column));
-    let (timing, choice) = match is_counting(&values) && values[0] < values[1] {
-        true => (Timing::default(), counts),
-        false => (Timing::at(values, Some("frame".into())), format!("time is {}", table.title(column))),
-    };
-    Ok(Clock { timing, columns: vec![column], choice: Some(choice) })
+    let Some(column) = index else { return Ok(Clock::default()) };
+    if !table.all_steps(column, |step| step == 1.0)? {
+        return Named::Counter(column).read(table, DateOrder::Auto);
+    }
+    let choice = Some(format!("{} counts the rows, and is not fitted", table.title(column)));
+    Ok(Clock { timing: Timing::default(), columns: vec![column], choice })
 }
 
 fn looks_like_times(values: &[f64]) -> bool {
@@ -149,20 +199,31 @@ fn looks_like_times(values: &[f64]) -> bool {
     values.len() > 4 && values[0] != values[values.len() - 1] && (values.is_sorted() || falls)
 }
 
+/// The column of days and the column of clock times, if `column` is one of such a pair.
+fn date_and_clock(table: &Table, column: usize) -> Option<[usize; 2]> {
+    let all = table.those(|column| column.content == Content::Date);
+    let stamps = |column: usize| &table.stamps[table.columns[column].slot].distinct;
+    let dated = stamps(*all.iter().find(|own| **own == column)?)[0].has_date();
+    let other = all.into_iter().find(|other| stamps(*other)[0].has_date() != dated)?;
+    let [days, clocks] = if dated { [column, other] } else { [other, column] };
+    stamps(days).iter().all(Stamp::is_midnight).then_some([days, clocks])
+}
+
 /// The times that one column gives.
 pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Clock> {
     let column = &table.columns[index];
     let clock = match column.content {
         Content::Date => {
-            let other = |dated: bool| table.stamps.iter().find(|stamps| stamps[0].has_date() == dated);
-            let own = &table.stamps[column.slot];
-            let midnights = |dates: &[Stamp]| dates.iter().all(Stamp::is_midnight);
-            let pair =
-                if own[0].has_date() { Some(own).zip(other(false)) } else { other(true).zip(Some(own)) };
-            let joined = pair.filter(|(dates, _)| midnights(dates));
-            let joined: Option<Vec<Stamp>> =
-                joined.map(|(dates, clocks)| dates.iter().zip(clocks).map(|(d, c)| d.at(*c)).collect());
-            from_stamps(joined.as_ref().unwrap_or(own), order, |row| format!("line {}", table.lines.of(row)))?
+            let stamps = match date_and_clock(table, index) {
+                Some([days, clocks]) => table
+                    .dates(days)?
+                    .iter()
+                    .zip(table.dates(clocks)?)
+                    .map(|(day, clock)| day.at(clock))
+                    .collect(),
+                None => table.dates(index)?,
+            };
+            from_stamps(&stamps, order, |row| format!("line {}", table.lines.of(row)))?
         }
         Content::Text => {
             let labels = &table.labels[column.slot];
@@ -191,7 +252,7 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
         }
     };
     let mut choice = format!("time is {}", table.title(index));
-    if table.stamps.iter().flatten().all(|stamp| stamp.form == Form::ShortClock)
+    if table.stamps.iter().flat_map(|stamps| &stamps.distinct).all(|stamp| stamp.form == Form::ShortClock)
         && column.content == Content::Date
     {
         let smaller = if clock.timing.unit.as_deref() == Some("minutes") { "s" } else { "minutes" };

@@ -29,7 +29,7 @@ const ORDERS: [(DateOrder, &str); 3] =
     [(DateOrder::DayFirst, "dmy"), (DateOrder::MonthFirst, "mdy"), (DateOrder::YearFirst, "ymd")];
 
 /// Spellings that need care when their column is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Form {
     #[default]
     Plain,
@@ -44,20 +44,28 @@ pub enum Form {
 }
 
 /// A date, a clock time, or both.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stamp {
     /// Days from 1970 in each of [`ORDERS`]. They are equal where the spelling leaves no doubt, and
     /// all absent for a bare clock time.
     days: [Option<i32>; 3],
     pub form: Form,
     /// From midnight, in UTC where a zone is given.
-    seconds: f64,
+    nanoseconds: i64,
 }
 
 impl Stamp {
     /// A day of the calendar and the seconds since its start.
     pub fn new(year: i32, month: i32, day: i32, seconds: f64) -> Option<Self> {
-        Some(Self { days: [Some(day_number(year, month, day)?); 3], form: Form::Plain, seconds })
+        Some(Self::of([Some(day_number(year, month, day)?); 3], Form::Plain, seconds))
+    }
+
+    fn of(days: [Option<i32>; 3], form: Form, seconds: f64) -> Self {
+        Self { days, form, nanoseconds: (1e9 * seconds).round() as i64 }
+    }
+
+    fn seconds(&self) -> f64 {
+        self.nanoseconds as f64 / 1e9
     }
 
     pub fn parse(cell: &str) -> Option<Self> {
@@ -81,7 +89,7 @@ impl Stamp {
             _ if short => Form::ShortClock,
             _ => Form::Plain,
         };
-        Some(Self { days, form, seconds })
+        Some(Self::of(days, form, seconds))
     }
 
     /// A duration as Python and pandas print it, or a month as spreadsheets do.
@@ -89,7 +97,7 @@ impl Stamp {
         if let Some((days, rest)) = cell.split_once(" day") {
             let rest = rest.strip_prefix('s').unwrap_or(rest).trim_start_matches([',', ' ']);
             let seconds = f64::from(whole(days)?) * DAY + if rest.is_empty() { 0.0 } else { clock(rest)? };
-            return Some(Self { days: [None; 3], form: Form::Duration, seconds });
+            return Some(Self::of([None; 3], Form::Duration, seconds));
         }
         let (month, digits) = cell.split_once('-')?;
         Some(Self { form: Form::ShortMonth, ..Self::new(year(digits)?, month_named(month)?, 1, 0.0)? })
@@ -100,7 +108,7 @@ impl Stamp {
     }
 
     pub fn is_midnight(&self) -> bool {
-        self.seconds == 0.0
+        self.nanoseconds == 0
     }
 
     /// Each date that it could be, with the option that makes it so.
@@ -115,7 +123,7 @@ impl Stamp {
     /// This date at the clock time of another column.
     pub fn at(self, clock: Self) -> Self {
         let form = if clock.form == Form::Zoned { clock.form } else { self.form };
-        Self { seconds: self.seconds + clock.seconds, form, ..self }
+        Self { nanoseconds: self.nanoseconds.saturating_add(clock.nanoseconds), form, ..self }
     }
 }
 
@@ -234,7 +242,7 @@ pub enum Doubt {
 pub fn elapsed(stamps: &[Stamp], order: DateOrder) -> Result<(f64, Stated, Vec<f64>), Doubt> {
     let Some(first) = stamps.first() else { return Ok((0.0, Stated::Partly, Vec::new())) };
     if !stamps.iter().any(Stamp::has_date) {
-        return Ok((first.seconds, Stated::Partly, across_midnight(stamps)));
+        return Ok((first.seconds(), Stated::Partly, across_midnight(stamps)));
     }
     let same_month = |pair: &[Stamp]| {
         let apart = pair[0].days[0].zip(pair[1].days[0]).is_some_and(|(a, b)| (a - b).abs() >= 365);
@@ -282,11 +290,14 @@ pub fn readings(stamps: &[Stamp], order: DateOrder) -> Result<Vec<(f64, Vec<f64>
     let (mut found, mut failed) = (Vec::new(), 0);
     for place in allowed.take(if certain { 1 } else { 3 }) {
         let since = |stamp: &Stamp| {
-            Some(f64::from(stamp.days[place]? - first.days[place]?) * DAY + (stamp.seconds - first.seconds))
+            Some(
+                f64::from(stamp.days[place]? - first.days[place]?) * DAY
+                    + (stamp.seconds() - first.seconds()),
+            )
         };
         match stamps.iter().enumerate().map(|(row, stamp)| since(stamp).ok_or(row)).collect() {
             Ok(times) => {
-                found.push((f64::from(first.days[place].unwrap_or_default()) * DAY + first.seconds, times))
+                found.push((f64::from(first.days[place].unwrap_or_default()) * DAY + first.seconds(), times))
             }
             Err(row) => failed = row.max(failed),
         }
@@ -303,14 +314,14 @@ pub fn regular(times: &[f64]) -> bool {
 
 /// Clock times without dates: a jump of more than half a day is a passage through midnight.
 fn across_midnight(stamps: &[Stamp]) -> Vec<f64> {
-    let is_clock = stamps.iter().all(|stamp| stamp.seconds <= DAY && stamp.form != Form::Duration);
-    let (mut previous, mut days) = (stamps[0].seconds, 0.0);
+    let is_clock = stamps.iter().all(|stamp| stamp.seconds() <= DAY && stamp.form != Form::Duration);
+    let (mut previous, mut days) = (stamps[0].seconds(), 0.0);
     let since = |stamp: &Stamp| {
-        if is_clock && (stamp.seconds - previous).abs() > DAY / 2.0 {
-            days += (previous - stamp.seconds).signum();
+        if is_clock && (stamp.seconds() - previous).abs() > DAY / 2.0 {
+            days += (previous - stamp.seconds()).signum();
         }
-        previous = stamp.seconds;
-        days * DAY + (stamp.seconds - stamps[0].seconds)
+        previous = stamp.seconds();
+        days * DAY + (stamp.seconds() - stamps[0].seconds())
     };
     stamps.iter().map(since).collect()
 }

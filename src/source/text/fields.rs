@@ -1,5 +1,6 @@
 //! What point tables and long tables share: picking their variables, and heeding their flags.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::dialect::Content;
@@ -53,32 +54,53 @@ pub fn coordinates(table: &Table, columns: &[usize]) -> Result<Vec<Coordinate>> 
     columns.iter().zip(["x", "y", "z"]).map(coordinate).collect()
 }
 
-/// Which rows the file itself marks as invalid, and the sign that it uses.
-pub fn invalid_rows(table: &Table) -> Result<(Vec<bool>, Option<String>)> {
-    let mut invalid = vec![false; table.rows()];
-    let mut sign = None;
-    for column in table.those(|column| column.content == Content::Number) {
-        let (fails, words): (fn(f64) -> bool, _) = match table.columns[column].role {
-            Role::Flag(Flag::ValidIfPositive) => (|flag| flag <= 0.0, "is not positive"),
-            Role::Flag(Flag::ValidIfZero) => (|flag| flag != 0.0, "is set"),
-            _ => continue,
-        };
-        let flags = table.values(column)?;
-        // A mask that hides everything has the opposite sense, or none.
-        if !flags.iter().all(|flag| fails(*flag)) || words != "is set" {
-            invalid.iter_mut().zip(flags).for_each(|(invalid, flag)| *invalid |= fails(flag));
-            sign = Some(format!("values count as missing where {} {words}", table.title(column)));
+/// How the file itself marks rows as invalid.
+#[derive(Default)]
+pub struct Flags {
+    /// A row is invalid if all of some columns fail a test.
+    tests: Vec<(Vec<usize>, Fails)>,
+    /// The same in words.
+    pub sign: Option<String>,
+}
+
+type Fails = fn(f64) -> bool;
+
+impl Flags {
+    pub fn new(table: &Table) -> Result<Self> {
+        let mut flags = Self::default();
+        for column in table.those(|column| column.content == Content::Number) {
+            let (fails, words): (Fails, _) = match table.columns[column].role {
+                Role::Flag(Flag::ValidIfPositive) => (|flag| flag <= 0.0, "is not positive"),
+                // A mask that hides everything has the opposite sense, or none.
+                Role::Flag(Flag::ValidIfZero) if !table.all(column, |flag| flag != 0.0)? => {
+                    (|flag| flag != 0.0, "is set")
+                }
+                _ => continue,
+            };
+            flags.tests.push((vec![column], fails));
+            flags.sign = Some(format!("values count as missing where {} {words}", table.title(column)));
         }
+        if header::is_davis(&table.preamble) && table.is_named() {
+            flags.tests.push((table.find_all(&["u", "v"])?, |value| value == 0.0));
+            flags.sign =
+                Some("vectors of exactly zero count as missing, since DaVis writes disabled ones so".into());
+        }
+        Ok(flags)
     }
-    if header::is_davis(&table.preamble) && table.is_named() {
-        let (u, v) = (table.values(table.find("u")?)?, table.values(table.find("v")?)?);
-        invalid
-            .iter_mut()
-            .zip(u.iter().zip(v))
-            .for_each(|(invalid, (u, v))| *invalid |= *u == 0.0 && v == 0.0);
-        sign = Some("vectors of exactly zero count as missing, since DaVis writes disabled ones so".into());
+
+    /// Which of some rows are invalid.
+    pub fn invalid(&self, table: &Table, rows: &Range<usize>) -> Result<Vec<bool>> {
+        let mut invalid = vec![false; rows.len()];
+        for (columns, fails) in &self.tests {
+            let values =
+                columns.iter().map(|column| table.numbers.column(table.columns[*column].slot, rows.clone()));
+            let values: Vec<Vec<f64>> = values.collect::<Result<_>>()?;
+            for (row, invalid) in invalid.iter_mut().enumerate() {
+                *invalid |= values.iter().all(|column| fails(column[row]));
+            }
+        }
+        Ok(invalid)
     }
-    Ok((invalid, sign))
 }
 
 /// A column's values, each at the place of its row among `count`. The rest are missing.

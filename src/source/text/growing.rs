@@ -4,18 +4,19 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::blocks::Blocks;
+use super::builder::Builder;
 use super::head::{self, Head};
-use super::rows::{self, Rows};
+use super::rows;
 use super::table::Table;
 use crate::error::Result;
-use crate::source::bytes::{Bytes, Room};
+use crate::source::bytes::Room;
 use crate::source::{Request, format, in_file};
 
 /// The place in the file, and all that came before it.
 struct Growing {
     blocks: Blocks,
     head: Head,
-    parts: Vec<(Bytes, Rows)>,
+    builder: Builder,
 }
 
 impl Table {
@@ -31,7 +32,7 @@ impl Table {
                 state.add(&text, 0, request.room)?;
                 request.progress.advance(text.len())?;
             }
-            let table = Self::join(state.head.clone(), state.parts.iter().cloned().map(Ok));
+            let table = state.builder.clone().finish(&state.head);
             if lasting {
                 memo.put(path, state);
             }
@@ -46,16 +47,15 @@ impl Growing {
     fn open(path: &Path, request: &Request) -> Result<(Self, bool)> {
         let mut blocks = Blocks::open(path)?.growing();
         let start = blocks.start(request.progress)?;
-        let mut state = Self { blocks, head: Head::new(&start, request.read)?, parts: Vec::new() };
+        let head = Head::new(&start, request.read)?;
+        let mut state = Self { blocks, builder: Builder::new(&head.columns), head };
         let (lasting, briefly) = (head::enough_lines(&start).is_some(), Room::new(u64::MAX));
         state.add(&start, state.head.preamble.len(), if lasting { request.room } else { &briefly })?;
         Ok((state, lasting))
     }
 
     fn add(&mut self, text: &str, skip: usize, room: &Room) -> Result<()> {
-        let mut rows = rows::parse(text, skip, &self.head);
-        self.parts.push((room.keep(std::mem::take(&mut rows.numbers))?, rows));
-        Ok(())
+        self.builder.add(rows::parse(text, skip, &self.head), room)
     }
 }
 

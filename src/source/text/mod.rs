@@ -1,13 +1,15 @@
 //! Text files: one table, one long table, or a matrix or a point table for each frame.
 //!
-//! [`table`] reads any of them into typed columns, with the help of [`head`] and [`rows`]. This file
+//! [`builder`] reads any of them into typed columns, with the help of [`head`] and [`rows`]. This file
 //! then tells the four kinds apart.
 
 pub mod attached;
 mod bare;
 mod blocks;
+mod builder;
 mod cells;
 mod clock;
+mod codes;
 pub mod date;
 mod dialect;
 mod fields;
@@ -21,6 +23,7 @@ mod matrix;
 mod names;
 mod number;
 mod numbers;
+mod ordered;
 mod places;
 mod points;
 mod rows;
@@ -34,7 +37,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::dialect::Content;
-use self::long::Key;
 use self::names::Role;
 use self::points::Points;
 use self::table::Table;
@@ -58,7 +60,7 @@ pub fn open(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
         let (first, second) = (sample(path)?, sample(&paths[1])?);
         let keys = points::position_columns(&first, Some(&second));
         let times = |table: &Table| {
-            Ok::<_, Error>(clock::by_name(table, read.date_order, &[])?.and_then(|clock| clock.timing.times))
+            Ok::<_, Error>(clock::by_name(table, read.date_order)?.and_then(|clock| clock.timing.times))
         };
         let spans_time =
             times(&first).is_ok_and(|times| times.is_some_and(|times| times.first() != times.last()));
@@ -87,8 +89,8 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
     if read.time_axis == TimeAxis::Last || (automatic && series::has_time_across(&table)) {
         return series::by_columns(table, &paths[0], read);
     }
-    if automatic && let Some((clock, key)) = Key::unnamed(&table)? {
-        return long::open(&table, clock, &key, &paths[0], read);
+    if automatic && let Some((times, key)) = long::find::unnamed(&table, request)? {
+        return long::open(&table, times, &key, &paths[0], request);
     }
     if automatic && !is_timed(&table) {
         let keys = points::position_columns(&table, None);
@@ -97,11 +99,11 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
         }
     }
     let wanted = table.find_all(&read.variables.0)?;
-    let clock = clock::find(&table, read, &wanted)?;
-    match Key::find(&table, &clock)? {
-        Some(key) => long::open(&table, clock, &key, &paths[0], read),
-        None => series::by_rows(table, clock, wanted, &paths[0], read),
+    if let Some((times, key)) = long::find::named(&table, &wanted, request)? {
+        return long::open(&table, times, &key, &paths[0], request);
     }
+    let clock = clock::find(&table, read, &wanted)?;
+    series::by_rows(table, clock, wanted, &paths[0], read)
 }
 
 /// Whether a column is named as time, or is an index that repeats as the frame number of a long table does.

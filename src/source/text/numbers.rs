@@ -24,16 +24,10 @@ pub enum Frames {
 }
 
 impl Numbers {
-    /// The first `rows` values of one column.
-    pub fn column(&self, slot: usize, rows: usize) -> Result<Vec<f64>> {
-        let mut values = vec![0.0; rows];
-        for (bytes, span) in &self.blocks {
-            // As the points of a single frame, they are gathered in one tight loop.
-            let (point_stride, out) = (8 * self.width, &mut values[span.start.min(rows)..span.end.min(rows)]);
-            let (dtype, frame_stride) = (Dtype::native(Kind::F64), point_stride * span.len());
-            let column = Strided { bytes: bytes.clone(), dtype, start: 8 * slot, point_stride, frame_stride };
-            column.read(0..out.len(), 0..1, out, span.len())?;
-        }
+    /// Some values of one column.
+    pub fn column(&self, slot: usize, rows: Range<usize>) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; rows.len()];
+        self.copy(rows, slot..slot + 1, Frames::Columns, &mut values, 0)?;
         Ok(values)
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::dialect::Content;
+use super::fields::Flags;
 use super::names::{Flag, Role};
 use super::places::{self, Coordinate, Places};
 use super::table::Table;
@@ -99,7 +100,7 @@ impl Points {
         let variables = columns.iter().map(|column| fields::variable(table, *column)).collect();
         let mut layout = Layout::new("text point table", variables, places.geometry, 1);
         choices.push(format!("each row is a point, at {}", table.list(&keys)));
-        choices.extend(fields::invalid_rows(table)?.1);
+        choices.extend(Flags::new(table)?.sign);
         (layout.choices, layout.warnings) = (choices, Vec::from_iter(places.warning));
         layout.weights = inputs::weights(table, read, &places.points, layout.geometry.points())?;
         let titles = table.columns.iter().map(|column| (column.name.clone(), column.role)).collect();
@@ -135,7 +136,8 @@ impl Points {
         let coordinates = fields::coordinates(table, &own(&self.keys)?)?;
         let in_order = coordinates.iter().zip(&self.coordinates).all(|(a, b)| a.values == b.values);
         let reordered = if in_order { None } else { self.reordered(&coordinates) };
-        let (invalid, count) = (fields::invalid_rows(table)?.0, self.layout.geometry.points());
+        let (invalid, count) =
+            (Flags::new(table)?.invalid(table, &(0..table.rows()))?, self.layout.geometry.points());
         if !in_order && reordered.is_none() && !self.is_near(&coordinates) {
             return Err(Error::invalid(
                 "its points are not those of the first frame; a mesh that moves cannot be fitted",
@@ -148,7 +150,7 @@ impl Points {
         let line = crate::source::Geometry::Grid(crate::source::Grid::row_major(&[count]));
         let mut layout = Layout::new("", self.layout.variables.clone(), line, 1);
         // A column of times that differ within the frame says nothing about the frame.
-        let clock = clock::by_name(table, read.date_order, &[]).ok().flatten();
+        let clock = clock::by_name(table, read.date_order).ok().flatten();
         let stated = clock.filter(|clock| table.columns[clock.columns[0]].content == Content::Number);
         if let Some(mut timing) = stated.map(|clock| clock.timing) {
             timing.times.iter_mut().for_each(Vec::dedup);

@@ -2,10 +2,13 @@
 
 use super::blocks::{comment, first_line};
 use super::cells::shown;
+use super::codes::Dictionary;
 use super::date::Stamp;
 use super::dialect::Content;
 use super::head::{Head, Line};
+use super::lines::Lines;
 use super::{bare, names, number};
+use crate::error::Error;
 use crate::settings::Decimal;
 use crate::text::{counted, number as show};
 
@@ -17,31 +20,82 @@ pub struct Fault {
     pub cause: String,
 }
 
-/// The rows of a block, one after another in each list.
-#[derive(Clone, Default)]
-pub struct Rows {
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::invalid(format!("line {}{}", fault.line, fault.cause))
+    }
+}
+
+/// The cells of some rows, one row after another in each list.
+#[derive(Default)]
+pub struct Cells<'a> {
     /// Values as f64 in this machine's byte order.
     pub numbers: Vec<u8>,
     pub stamps: Vec<Stamp>,
-    /// Text cells, each followed by a line feed.
-    pub labels: String,
+    pub labels: Vec<&'a str>,
+    /// The last date that was parsed. The rows of a long table repeat it.
+    last_date: Option<(&'a str, Stamp)>,
+}
+
+impl<'a> Cells<'a> {
+    /// Adds a date, if the cell is one.
+    pub fn push_date(&mut self, cell: &'a str) -> Option<()> {
+        let known = self.last_date.filter(|(last, _)| *last == cell);
+        self.last_date = known.or_else(|| Some((cell, Stamp::parse(cell)?)));
+        self.last_date.map(|(_, stamp)| self.stamps.push(stamp))
+    }
+
+    pub fn lengths(&self) -> [usize; 3] {
+        [self.numbers.len(), self.stamps.len(), self.labels.len()]
+    }
+
+    /// Takes back a row that was left unfinished.
+    pub fn truncate(&mut self, [numbers, stamps, labels]: [usize; 3]) {
+        self.numbers.truncate(numbers);
+        self.stamps.truncate(stamps);
+        self.labels.truncate(labels);
+    }
+}
+
+/// The rows of a block.
+#[derive(Default)]
+pub struct Rows {
+    /// As in [`Cells`].
+    pub numbers: Vec<u8>,
+    pub stamps: Vec<Stamp>,
+    /// For each column of text, its different cells, and which of them each row has.
+    pub labels: Vec<(Vec<String>, Vec<u32>)>,
     /// The line of each row, from 0.
-    pub lines: Vec<usize>,
+    pub lines: Lines,
     pub line_count: usize,
     /// The first of some notes after the last row. They are a footer unless more rows follow.
     pub footer: Option<Fault>,
     pub fault: Option<Fault>,
 }
 
+impl Rows {
+    /// With the cells of its lines, of which `texts` in each row are text.
+    pub fn holding(self, Cells { mut numbers, stamps, labels, .. }: Cells, texts: usize) -> Self {
+        let column = |slot: usize| {
+            let mut dictionary = Dictionary::default();
+            let codes = labels.chunks_exact(texts).map(|row| dictionary.code(row[slot]) as u32).collect();
+            (dictionary.keys.into_iter().map(Into::into).collect(), codes)
+        };
+        numbers.shrink_to_fit();
+        Self { numbers, stamps, labels: (0..texts).map(column).collect(), ..self }
+    }
+}
+
 /// Parses the lines of `text` after the first `skip`, up to the first fault.
 pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
-    let mut rows = Rows { numbers: Vec::with_capacity(text.len()), ..Rows::default() };
+    let (mut rows, mut cells) =
+        (Rows::default(), Cells { numbers: Vec::with_capacity(text.len()), ..Cells::default() });
     let (mut rest, mut quick) = (text, true);
     while !rest.is_empty() {
         if quick && rows.line_count >= skip && rows.footer.is_none() {
             let count;
-            (count, rest) = bare::rows(rest, head, &mut rows.numbers);
-            rows.lines.extend(rows.line_count..rows.line_count + count);
+            (count, rest) = bare::rows(rest, head, &mut cells);
+            rows.lines.push(rows.line_count, count, 1);
             rows.line_count += count;
             // Where the quick way fails at once, trying it on every line would double the work.
             quick = count > 0;
@@ -52,18 +106,16 @@ pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
         if index < skip || is_blank(line, head) {
             continue;
         }
-        let lengths = (rows.numbers.len(), rows.stamps.len(), rows.labels.len());
-        let Err(cause) = parse_row(line, head, &mut rows) else {
-            rows.lines.push(index);
+        let lengths = cells.lengths();
+        let Err(cause) = parse_row(line, head, &mut cells) else {
+            rows.lines.push(index, 1, 1);
             rows.fault = rows.footer.take();
             if rows.fault.is_some() {
                 break;
             }
             continue;
         };
-        rows.numbers.truncate(lengths.0);
-        rows.stamps.truncate(lengths.1);
-        rows.labels.truncate(lengths.2);
+        cells.truncate(lengths);
         // A logger that is restarted writes its header again.
         if head.preamble.iter().any(|above| above == line.trim_start_matches('\u{feff}')) {
             continue;
@@ -74,8 +126,7 @@ pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
         }
         rows.footer.get_or_insert(Fault { line: index, cause });
     }
-    rows.numbers.shrink_to_fit();
-    rows
+    rows.holding(cells, head.columns.iter().filter(|column| column.content == Content::Text).count())
 }
 
 fn is_blank(line: &str, head: &Head) -> bool {
@@ -87,7 +138,7 @@ fn is_blank(line: &str, head: &Head) -> bool {
     comment(line).is_some() || (!quoted_gap && head.separator.split(line).all(str::is_empty))
 }
 
-fn parse_row(line: &str, head: &Head, rows: &mut Rows) -> Result<(), String> {
+fn parse_row<'a>(line: &'a str, head: &Head, rows: &mut Cells<'a>) -> Result<(), String> {
     let mut cells = head.separator.split(line);
     let ragged = || {
         let count = head.separator.split(line).count();
@@ -108,15 +159,13 @@ fn parse_row(line: &str, head: &Head, rows: &mut Rows) -> Result<(), String> {
             name => format!(", column {}: {} {cause}", shown(name), shown(cell)),
         };
         match column.content {
-            Content::Date => {
-                rows.stamps.push(Stamp::parse(cell).ok_or_else(|| place("is not a date or a time".into()))?);
-            }
+            Content::Date => rows.push_date(cell).ok_or_else(|| place("is not a date or a time".into()))?,
             Content::Text if cell.starts_with('"') && cell.matches('"').count() % 2 == 1 => {
                 return Err(place(
                     "opens a quote that does not close; a cell of a row cannot hold a line break".into(),
                 ));
             }
-            Content::Text => rows.labels.extend([cell, "\n"]),
+            Content::Text => rows.labels.push(cell),
             _ => {
                 let value = number::parse(cell, head.decimal)
                     .or_else(|| number::is_missing(cell).then_some(f64::NAN));

@@ -13,7 +13,7 @@ use super::{inputs, number, spacing};
 use crate::error::{Error, Result};
 use crate::settings::{Decimal, Read, TimeAxis};
 use crate::source::{Geometry, Grid, Layout, Source, Timing, Variable, shape_text};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 /// More columns than this, with nothing but numbers to tell them apart, are a field.
 const MOST_UNNAMED_CHANNELS: usize = 8;
@@ -104,13 +104,10 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
         return Err(Error::invalid("no column holds numbers"));
     }
     let geometry = match table.labels.first() {
-        Some(labels) if read.shape.is_none() => Geometry::Channels(
-            labels
-                .codes
-                .iter()
-                .map(|code| crate::text::printable(&labels.distinct[*code as usize]))
-                .collect(),
-        ),
+        Some(labels) if read.shape.is_none() => {
+            let codes = table.values(table.those(|column| column.content == Content::Text)[0])?;
+            Geometry::Channels(codes.iter().map(|code| printable(&labels.distinct[*code as usize])).collect())
+        }
         _ => field(table.rows(), positions, read)?,
     };
     if read.time_axis == TimeAxis::Auto {

@@ -1,7 +1,5 @@
 //! Questions about a sequence of numbers: its order, its steps and its distinct values.
 
-use std::borrow::Borrow;
-
 /// Whether each value is above the one before, or each below.
 pub fn is_monotone(values: &[f64]) -> bool {
     values.len() > 1 && (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b))
@@ -35,15 +33,13 @@ pub fn distinct(values: &[f64]) -> Vec<f64> {
 }
 
 /// The place of each value among `levels`, which are [`distinct`].
-/// A vector that is handed over lends its memory to the result.
-pub fn ranks<T: Borrow<f64>>(values: impl IntoIterator<Item = T>, levels: &[f64]) -> Vec<usize> {
+pub fn ranks(values: &[f64], levels: &[f64]) -> Vec<usize> {
     let mut rank = 0;
-    let find = |value: T| {
-        let value: &f64 = value.borrow();
+    let find = |value: &f64| {
         // Rows are usually in order, which spares the search.
         let near = (rank..rank + 2).find(|rank| levels.get(*rank) == Some(value));
         rank = near.unwrap_or_else(|| levels.partition_point(|level| level < value));
         rank
     };
-    values.into_iter().map(find).collect()
+    values.iter().map(find).collect()
 }

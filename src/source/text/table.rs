@@ -1,24 +1,17 @@
-//! A whole file as typed columns, parsed in parallel.
+//! A whole file as typed columns.
 
-use std::collections::HashMap;
-use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::blocks::Blocks;
 use super::cells::shown;
+use super::codes::{Coded, Codes};
 use super::date::Stamp;
 use super::dialect::Content;
-use super::head::{Column, Head};
+use super::head::Column;
 use super::lines::Lines;
 use super::names::{self, Role};
 use super::numbers::{Frames, Numbers};
-use super::rows::{self, Fault, Rows};
-use super::spacing::is_counting;
 use crate::error::{Error, Result};
-use crate::source::bytes::Bytes;
-use crate::source::{Request, in_file, list_text};
+use crate::source::list_text;
 
 #[derive(Clone)]
 pub struct Table {
@@ -26,165 +19,96 @@ pub struct Table {
     /// The lines above the first row.
     pub preamble: Vec<String>,
     pub numbers: Numbers,
-    /// A list for each column of dates.
-    pub stamps: Vec<Vec<Stamp>>,
+    /// One for each column of dates.
+    pub stamps: Vec<Coded<Stamp>>,
     /// One for each column of text.
-    pub labels: Vec<Labels>,
+    pub labels: Vec<Coded<String>>,
     pub lines: Lines,
     pub choices: Vec<String>,
 }
 
-/// A column of text.
-#[derive(Clone, Default)]
-pub struct Labels {
-    /// In order of first appearance.
-    pub distinct: Vec<String>,
-    /// For each row, its place in `distinct`.
-    pub codes: Vec<u32>,
-}
-
 impl Table {
-    pub fn read(path: &Path, request: &Request) -> Result<Self> {
-        Self::parse(Blocks::open(path)?, request).map_err(|error| in_file(path, error))
-    }
-
-    fn parse(mut blocks: Blocks, request: &Request) -> Result<Self> {
-        request.progress.begin("Reading text", blocks.size());
-        let start = blocks.start(request.progress)?;
-        let head = Head::new(&start, request.read)?;
-
-        let failed = AtomicBool::new(false);
-        let more =
-            std::iter::from_fn(|| blocks.next_block().transpose()).take_while(|_| !failed.load(Relaxed));
-        let parse = |index: usize, text: Result<String>| {
-            let text = text?;
-            let mut rows = rows::parse(&text, if index == 0 { head.preamble.len() } else { 0 }, &head);
-            request.progress.advance(text.len())?;
-            Ok((request.room.keep(std::mem::take(&mut rows.numbers))?, rows))
-        };
-        let texts = std::iter::once(Ok(start)).chain(more).enumerate().par_bridge();
-        let mut parts: Vec<(usize, Result<(Bytes, Rows)>)> = texts
-            .map(|(index, text)| (index, parse(index, text)))
-            .inspect(|(_, part)| {
-                failed.fetch_or(!part.as_ref().is_ok_and(|(_, rows)| rows.fault.is_none()), Relaxed);
-            })
-            .collect();
-        parts.sort_unstable_by_key(|(index, _)| *index);
-        Self::join(head, parts.into_iter().map(|(_, part)| part))
-    }
-
-    /// Puts the blocks together, and reports the first fault among them.
-    pub fn join(head: Head, parts: impl Iterator<Item = Result<(Bytes, Rows)>>) -> Result<Self> {
-        let count = |content| head.columns.iter().filter(|column| column.content == content).count();
-        let mut table = Self {
-            numbers: Numbers { width: count(Content::Number), blocks: Vec::new() },
-            stamps: vec![Vec::new(); count(Content::Date)],
-            labels: vec![Labels::default(); count(Content::Text)],
-            lines: Lines::default(),
-            columns: head.columns,
-            preamble: head.preamble,
-            choices: head.choices,
-        };
-        let mut codes = vec![HashMap::<String, usize>::new(); table.labels.len()];
-        let (mut first_line, mut footer) = (1, None);
-        for part in parts {
-            let (bytes, rows) = part?;
-            let placed = |fault: Fault| Fault { line: first_line + fault.line, ..fault };
-            if let Some(fault) = footer.take_if(|_| !rows.lines.is_empty()).or(rows.fault.map(placed)) {
-                return Err(Error::invalid(format!("line {}{}", fault.line, fault.cause)));
-            }
-            footer = footer.or(rows.footer.map(placed));
-            table.numbers.blocks.push((bytes, table.rows()..table.rows() + rows.lines.len()));
-            rows.lines.iter().for_each(|line| table.lines.push(first_line + line));
-            for (stamp, slot) in rows.stamps.iter().zip((0..table.stamps.len()).cycle()) {
-                table.stamps[slot].push(*stamp);
-            }
-            for (label, slot) in rows.labels.split_terminator('\n').zip((0..codes.len()).cycle()) {
-                let Labels { distinct, codes: column } = &mut table.labels[slot];
-                // Labels mostly repeat or cycle, which spares the look-up.
-                let last = column.last().map_or(0, |code| *code as usize);
-                let near =
-                    (last..last + 2).find(|code| distinct.get(*code).is_some_and(|known| known == label));
-                let code = near.or_else(|| codes[slot].get(label).copied()).unwrap_or_else(|| {
-                    codes[slot].insert(label.into(), distinct.len());
-                    distinct.push(label.into());
-                    distinct.len() - 1
-                });
-                column.push(
-                    u32::try_from(code)
-                        .map_err(|_| Error::invalid("a column has too many different texts"))?,
-                );
-            }
-            first_line += rows.line_count;
-        }
-        if table.rows() == 0 {
-            let cause = footer.map(|fault| format!("line {}{}", fault.line, fault.cause));
-            return Err(Error::invalid(cause.unwrap_or("the file holds no rows of numbers".into())));
-        }
-        let mut footer = footer.map(|fault| fault.line);
-        while table.ends_in_named_totals() || table.ends_in_bare_totals()? {
-            footer = table.drop_last_row();
-        }
-        if let Some(line) = footer {
-            table.choices.push(format!("skipped the footer, from line {line}"));
-        }
-        Ok(table)
-    }
-
-    /// Whether a column of text calls the last row a total.
-    fn ends_in_named_totals(&self) -> bool {
-        let is_total = |labels: &Labels| {
-            let [before @ .., last] = &labels.codes[..] else { return false };
-            names::is_summary(&labels.distinct[*last as usize])
-                && !before.is_empty()
-                && !before.contains(last)
-        };
-        self.labels.iter().any(is_total)
-    }
-
-    /// Whether the last row has no time, and the next column ends in its own mean or sum.
-    fn ends_in_bare_totals(&self) -> Result<bool> {
-        let [time, next, ..] = &self.columns[..] else { return Ok(false) };
-        if time.role == Role::Data || [time.content, next.content] != [Content::Number; 2] {
-            return Ok(false);
-        }
-        if !self.row(self.rows() - 1)?[0].is_nan() {
-            return Ok(false);
-        }
-        let mut values = self.values(1)?;
-        let last = values.pop().unwrap_or(f64::NAN);
-        values.retain(|value| value.is_finite());
-        let sum: f64 = values.iter().sum();
-        // Totals are often rounded to the digits of the values.
-        let rounding = 0.01 * values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
-        Ok(values.len() > 2
-            && [sum, sum / values.len() as f64].iter().any(|total| (total - last).abs() <= rounding))
-    }
-
-    /// Gives the line of the row.
-    fn drop_last_row(&mut self) -> Option<usize> {
-        let rows = self.rows() - 1;
-        self.stamps.iter_mut().for_each(|stamps| stamps.truncate(rows));
-        self.labels.iter_mut().for_each(|labels| labels.codes.truncate(rows));
-        self.lines.pop()
-    }
-
     pub fn rows(&self) -> usize {
         self.lines.rows
     }
 
-    /// The values of a column of numbers. For a column of text, a number for each different cell.
-    pub fn values(&self, column: usize) -> Result<Vec<f64>> {
+    /// The rows of each block.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.numbers.blocks.len()).map(|block| self.span(block))
+    }
+
+    fn span(&self, block: usize) -> Range<usize> {
+        let span = &self.numbers.blocks[block].1;
+        span.start.min(self.rows())..span.end.min(self.rows())
+    }
+
+    /// Those of a column of text or of dates.
+    pub fn codes(&self, column: usize) -> Option<&Codes> {
         let Column { content, slot, .. } = self.columns[column];
         match content {
-            Content::Text => Ok(self.labels[slot].codes.iter().map(|code| f64::from(*code)).collect()),
-            Content::Date => Err(Error::invalid(format!("{} holds dates, not numbers", self.title(column)))),
-            _ => self.numbers.column(slot, self.rows()),
+            Content::Text => Some(&self.labels[slot].codes),
+            Content::Date => Some(&self.stamps[slot].codes),
+            _ => None,
         }
     }
 
+    /// The numbers of a column in one block. For text and dates, a number for each different cell.
+    pub fn block(&self, column: usize, block: usize) -> Result<Vec<f64>> {
+        let span = self.span(block);
+        match self.codes(column) {
+            Some(codes) => {
+                Ok(codes.block(block)?[..span.len()].iter().map(|code| f64::from(*code)).collect())
+            }
+            None => self.numbers.column(self.columns[column].slot, span),
+        }
+    }
+
+    /// The values of a column of numbers. For a column of text, a number for each different cell.
+    pub fn values(&self, column: usize) -> Result<Vec<f64>> {
+        match self.columns[column].content {
+            Content::Date => Err(Error::invalid(format!("{} holds dates, not numbers", self.title(column)))),
+            Content::Text => self.gather(column, |code| code),
+            _ => self.numbers.column(self.columns[column].slot, 0..self.rows()),
+        }
+    }
+
+    /// The cells of a column of dates.
+    pub fn dates(&self, column: usize) -> Result<Vec<Stamp>> {
+        self.gather(column, |code| self.stamps[self.columns[column].slot].distinct[code as usize])
+    }
+
+    fn gather<T>(&self, column: usize, cell: impl Fn(f64) -> T) -> Result<Vec<T>> {
+        let mut cells = Vec::with_capacity(self.rows());
+        for block in 0..self.numbers.blocks.len() {
+            cells.extend(self.block(column, block)?.into_iter().map(&cell));
+        }
+        Ok(cells)
+    }
+
+    /// Whether each value of a column passes a test in turn. They are never all in memory.
+    pub fn all(&self, column: usize, mut test: impl FnMut(f64) -> bool) -> Result<bool> {
+        for block in 0..self.numbers.blocks.len() {
+            if !self.block(column, block)?.into_iter().all(&mut test) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether a column has several values, and each step from one to the next passes a test.
+    pub fn all_steps(&self, column: usize, test: impl Fn(f64) -> bool) -> Result<bool> {
+        let mut last = None;
+        Ok(self.rows() > 1
+            && self.all(column, |value| last.replace(value).is_none_or(|last| test(value - last)))?)
+    }
+
+    /// Whether each value of a column is above the one before, or each below.
+    pub fn is_monotone(&self, column: usize) -> Result<bool> {
+        Ok(self.all_steps(column, |step| step > 0.0)? || self.all_steps(column, |step| step < 0.0)?)
+    }
+
     /// The numbers of one row.
-    fn row(&self, row: usize) -> Result<Vec<f64>> {
+    pub fn row(&self, row: usize) -> Result<Vec<f64>> {
         let mut values = vec![0.0; self.numbers.width];
         self.numbers.copy(
             row..row + 1,
@@ -205,7 +129,7 @@ impl Table {
             for column in columns.iter() {
                 let slot = self.columns[*column].slot;
                 let starts = [(0.0, 1.0), (1.0, 2.0)].contains(&(first[slot], second[slot]));
-                counters.extend((starts && is_counting(&self.values(*column)?)).then_some(*column));
+                counters.extend((starts && self.all_steps(*column, |step| step == 1.0)?).then_some(*column));
             }
         }
         if counters.len() == columns.len() {
@@ -311,10 +235,10 @@ impl Table {
                 start.starts_with(char::is_numeric) && Content::of(cell) == Content::Text
             };
             if 2 * labels.distinct.iter().filter(|cell| numeric(cell)).count() >= labels.distinct.len()
-                && let Some(row) =
-                    labels.codes.iter().position(|code| numeric(&labels.distinct[*code as usize]))
+                && let Some(code) = labels.distinct.iter().position(|cell| numeric(cell))
             {
-                let (cell, title) = (shown(&labels.distinct[labels.codes[row] as usize]), self.title(column));
+                let (cell, title, row) =
+                    (shown(&labels.distinct[code]), self.title(column), labels.codes.firsts[code]);
                 return Err(
                     self.fault(row, format!("{cell} in {title} is not a number; --var picks other columns"))
                 );

@@ -2,6 +2,7 @@
 
 mod damage;
 mod frames;
+mod long;
 mod options;
 mod spellings;
 

@@ -1,0 +1,62 @@
+//! The rows of a long table in groups: those of one time, or those of one location.
+
+use super::super::codes::Codes;
+use super::super::dialect::Content;
+use super::super::table::Table;
+use crate::error::Result;
+use crate::source::Request;
+
+/// Rows that agree in some columns.
+#[derive(Clone)]
+pub struct Groups {
+    pub codes: Codes,
+    /// The first row of each group, which is all that times and places are read from.
+    pub firsts: Table,
+}
+
+impl Groups {
+    /// `None` if there would be more than `most`.
+    pub fn new(table: &Table, columns: &[usize], most: usize, request: &Request) -> Result<Option<Self>> {
+        let mut so_far: Option<Codes> = None;
+        for &column in columns {
+            let keys = |block: usize| {
+                request.progress.check()?;
+                // Adding zero turns -0 into 0.
+                Ok(table.block(column, block)?.into_iter().map(|value| (value + 0.0).to_bits()).collect())
+            };
+            let blocks = 0..table.numbers.blocks.len();
+            let codes = match (&so_far, table.codes(column)) {
+                (None, Some(codes)) => Some(codes.clone()).filter(|codes| codes.firsts.len() <= most),
+                (None, None) => Codes::of::<u64>(blocks.map(keys), most, request.room)?,
+                (Some(before), _) => {
+                    let pairs = |block| Ok(before.block(block)?.into_iter().zip(keys(block)?).collect());
+                    Codes::of(blocks.map(pairs), most, request.room)?
+                }
+            };
+            if codes.is_none() {
+                return Ok(None);
+            }
+            so_far = codes;
+        }
+        // A time of day comes again on the next day, so only its neighbours belong with a row.
+        if let (Some(codes), &[column]) = (&so_far, columns)
+            && table.columns[column].content == Content::Date
+            && !table.stamps[table.columns[column].slot].distinct[0].has_date()
+        {
+            let (mut run, mut last) = (0usize, 0);
+            let runs = table.spans().enumerate().map(|(block, span)| {
+                let run_of = |code: &u32| {
+                    run += usize::from(std::mem::replace(&mut last, *code) != *code);
+                    run
+                };
+                Ok(codes.block(block)?[..span.len()].iter().map(run_of).collect())
+            });
+            so_far = Codes::of(runs, usize::MAX, request.room)?;
+        }
+        so_far.map(|codes| Ok(Self { firsts: table.select(&codes.firsts)?, codes })).transpose()
+    }
+
+    pub fn count(&self) -> usize {
+        self.firsts.rows()
+    }
+}

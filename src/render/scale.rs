@@ -1,5 +1,6 @@
 //! An axis: where a value lies along it, and which values to label.
 
+use crate::clock::{Clock, Dates};
 use crate::text::number;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,6 +11,8 @@ pub struct Scale {
     logarithmic: bool,
     /// Only whole numbers are labelled.
     counting: bool,
+    /// The calendar that labels it, and the length along it of one of the calendar's units of time.
+    dates: Option<(Dates, f64)>,
 }
 
 /// The least and greatest of the finite values, if there are any.
@@ -29,11 +32,20 @@ impl Scale {
         } else {
             1.0
         };
-        Self { from: from - spread, to: to + spread, logarithmic: false, counting: false }
+        Self { from: from - spread, to: to + spread, logarithmic: false, counting: false, dates: None }
     }
 
     pub fn counting(from: f64, to: f64) -> Self {
         Self { counting: true, ..Self::linear(from, to) }
+    }
+
+    /// Between two times in the unit that a clock shows. It is labelled with dates if the clock has them.
+    pub fn of_time(from: f64, to: f64, clock: &Clock) -> Self {
+        Self { dates: clock.dates.map(|dates| (dates, clock.time(1.0))), ..Self::linear(from, to) }
+    }
+
+    pub fn is_dated(&self) -> bool {
+        self.dates.is_some()
     }
 
     pub fn covering(values: impl IntoIterator<Item = f64>) -> Self {
@@ -50,6 +62,7 @@ impl Scale {
             to: 10f64.powf(high + short),
             logarithmic: true,
             counting: false,
+            dates: None,
         }
     }
 
@@ -82,6 +95,15 @@ impl Scale {
         let (low, high, most) = (self.from.min(self.to), self.from.max(self.to), most.clamp(2, 40));
         if !(high - low).is_normal() {
             return Vec::new();
+        }
+        if let Some((dates, unit)) = self.dates {
+            let round = |most| dates.ticks(low / unit, high / unit, most).filter(|ticks| ticks.len() >= 2);
+            let ends = || {
+                let end = |time: f64| Some((time, dates.short(time, (high - low) / unit)?));
+                [low / unit, high / unit].into_iter().filter_map(end).collect()
+            };
+            let ticks = (most..=most.max(6)).find_map(round).unwrap_or_else(ends);
+            return ticks.into_iter().map(|(time, label)| (time * unit, label)).collect();
         }
         let best = |candidates: Vec<Vec<f64>>| {
             let enough = candidates.into_iter().filter(|ticks| ticks.len() >= 2);

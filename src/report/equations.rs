@@ -10,13 +10,13 @@ use crate::text::{counted, percent, printable};
 pub fn describe_trial(discovery: &Discovery) -> String {
     let (trial, clock) = (&discovery.trial, discovery.clock());
     let (start, dt) = (discovery.timeline.runs[0].start, discovery.timeline.dt);
-    let time = |frame: usize| clock.show_time(start + trial.steps[frame] * dt);
+    let time = |frame: usize| clock.show_instant(start + trial.steps[frame] * dt);
     match trial.blown() {
-        Some(frame) => format!("blows up after t = {}, and stops there", time(frame)),
+        Some(frame) => format!("blows up after {}, and stops there", time(frame)),
         None if trial.followed < trial.steps.len() => {
-            format!("leaves the data at t = {}", time(trial.followed))
+            format!("leaves the data at {}", time(trial.followed))
         }
-        None => format!("has error {} up to t = {}", percent(trial.error), time(trial.followed - 1)),
+        None => format!("has error {} up to {}", percent(trial.error), time(trial.followed - 1)),
     }
 }
 

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::describe_geometry;
+use super::{dates, describe_geometry};
+use crate::analysis::Timeline;
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -85,6 +86,7 @@ impl Info {
         };
         let input = |layout: &Layout| {
             let (step, times) = (Step::of(layout), layout.timing.times.as_deref().unwrap_or_default());
+            let timeline = whole(layout);
             json!({
                 "format": layout.format,
                 "points": layout.geometry.points(),
@@ -94,6 +96,8 @@ impl Info {
                 "dt_range": step.map(|step| [step.least, step.most]),
                 "time_range": times.first().zip(times.last()),
                 "time_unit": layout.timing.unit,
+                "time_origin": timeline.as_ref().and_then(|timeline| dates::origin(layout, timeline)),
+                "date_range": timeline.as_ref().and_then(dates::range),
                 "variables": layout.names(),
                 "complex": layout.variables.iter().any(|variable| variable.complex),
                 "runs": layout.runs().len(),
@@ -208,6 +212,11 @@ impl Info {
     }
 }
 
+/// The time line of all the frames, if they have one.
+fn whole(layout: &Layout) -> Option<Timeline> {
+    Timeline::new(layout, &Default::default()).ok()
+}
+
 /// The rows that describe a layout.
 fn reading(layout: &Layout) -> Vec<Vec<String>> {
     let variable = |variable: &source::Variable| match &variable.unit {
@@ -252,6 +261,7 @@ fn reading(layout: &Layout) -> Vec<Vec<String>> {
         }
     }
     rows.push(("time", time));
+    rows.extend(whole(layout).as_ref().and_then(dates::range).map(|range| ("dates", range.join(" to "))));
     rows.extend(layout.controls.as_ref().map(|controls| ("control", list_text(controls.names.clone()))));
     rows.extend(layout.weights.as_ref().map(|weights| ("weights", extent(weights))));
     rows.into_iter().map(|(name, value)| vec![name.into(), value]).collect()

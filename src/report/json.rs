@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::dates;
 use crate::analysis::{Analysis, Fit, Role};
 
 pub fn fit_json(analysis: &Analysis) -> Value {
@@ -16,6 +17,8 @@ pub fn fit_json(analysis: &Analysis) -> Value {
             "interpolated": analysis.dataset.interpolated(),
             "dt": timeline.dt,
             "time_unit": timeline.named_unit(),
+            "time_origin": dates::origin(layout, timeline),
+            "date_range": dates::range(timeline),
             "variables": layout.names(),
             "runs": timeline.runs.len(),
             "held_out": timeline.count(Role::HeldOut),

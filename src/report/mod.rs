@@ -1,6 +1,7 @@
 //! A result as JSON for scripts, and as text for people.
 
 mod comparison;
+mod dates;
 mod equations;
 mod info;
 mod json;

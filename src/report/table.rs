@@ -31,6 +31,10 @@ pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column>
             format!("±{}", number(clock.rate(settled((high - low) / 2.0)), 2))
         })
     };
+    let instant_unit = if clock.dates.is_some() { "" } else { clock.time_unit() };
+    let instant = |time: Option<f64>| {
+        time.map_or("-".into(), |time| clock.date(time).unwrap_or_else(|| number(clock.time(time), 4)))
+    };
     let mut columns = vec![
         Column {
             title: "#",
@@ -38,12 +42,8 @@ pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column>
             cells: modes.iter().map(|(index, _)| index.to_string()).collect(),
         },
         column("level", "", &|mode| mode.window.map_or("-".into(), |window| window.level.to_string())),
-        column("from", clock.time_unit(), &|mode| {
-            number(clock.time(mode.window.map_or(f64::NAN, |w| w.start)), 4)
-        }),
-        column("to", clock.time_unit(), &|mode| {
-            number(clock.time(mode.window.map_or(f64::NAN, |w| w.end)), 4)
-        }),
+        column("from", instant_unit, &|mode| instant(mode.window.map(|window| window.start))),
+        column("to", instant_unit, &|mode| instant(mode.window.map(|window| window.end))),
         column("frequency", &clock.frequency_unit(), &|mode| {
             format!("{}{}", sign(mode), number(clock.rate(settled(mode.frequency)), 4))
         }),

@@ -1,5 +1,6 @@
 //! The text of `fit`, and the parts of it that the explorer shows too.
 
+use super::dates;
 use super::table::{Column, mode_columns, table};
 use crate::analysis::{Analysis, Fit, Role};
 use crate::settings::Rank;
@@ -29,6 +30,7 @@ pub fn describe_frames(analysis: &Analysis) -> String {
         let about = if timeline.uneven.is_some() { " on average" } else { "" };
         parts.push(format!("{} apart{about}", analysis.clock().show_time(timeline.dt)));
     }
+    parts.extend(dates::range(timeline).map(|range| range.join(" to ")));
     for (role, name) in [(Role::HeldOut, "held out"), (Role::Forecast, "forecast")] {
         parts.extend(
             Some(timeline.count(role))

@@ -40,8 +40,14 @@ impl Axis {
 
     /// Along a row of equal cells, whose positions need not be evenly spaced.
     pub fn of_cells(positions: &[f64], title: &str, length: f64) -> Self {
-        let (first, last, count) = (positions[0], positions[positions.len() - 1], positions.len() as f64);
         let whole = positions.iter().all(|position| position.fract() == 0.0);
+        let scale = if whole { Scale::counting } else { Scale::linear };
+        Self::of_cells_on(scale(positions[0], positions[positions.len() - 1]), positions, title, length)
+    }
+
+    /// The same, with the ticks of a scale.
+    pub fn of_cells_on(scale: Scale, positions: &[f64], title: &str, length: f64) -> Self {
+        let count = positions.len() as f64;
         let place = |value: f64| {
             let between = |(index, pair): (usize, &[f64])| {
                 let along = (value - pair[0]) / (pair[1] - pair[0]);
@@ -49,12 +55,7 @@ impl Axis {
             };
             positions.windows(2).enumerate().find_map(between)
         };
-        Self::placed(
-            if whole { Scale::counting(first, last) } else { Scale::linear(first, last) },
-            title,
-            length,
-            place,
-        )
+        Self::placed(scale, title, length, place)
     }
 
     /// With a name at the middle of each of equal cells.
@@ -71,14 +72,16 @@ impl Axis {
             let mut ticks = scale.ticks(most);
             // Decades are written all as powers, or none.
             let is_decade = |value: f64| (value.log10() - value.log10().round()).abs() < 1e-9;
-            if ticks.iter().all(|(value, _)| is_decade(*value))
+            if !scale.is_dated()
+                && ticks.iter().all(|(value, _)| is_decade(*value))
                 && ticks.iter().any(|(value, _)| value.log10().abs() > 3.5)
             {
                 ticks
                     .iter_mut()
                     .for_each(|(value, label)| *label = format!("1e{}", value.log10().round() + 0.0));
             }
-            let ticks = ticks.into_iter().filter_map(|(value, label)| Some((place(value)?, typeset(&label))));
+            let set = |label: String| if scale.is_dated() { label } else { typeset(&label) };
+            let ticks = ticks.into_iter().filter_map(|(value, label)| Some((place(value)?, set(label))));
             Self { title: title.into(), ticks: ticks.collect() }
         };
         let fits = |axis: &Self| (axis.widest() + 5.0) * axis.ticks.len() as f64 <= length + axis.widest();

@@ -164,7 +164,8 @@ pub fn lines(variable: &Variable) -> Result<Comparison> {
     let y = Axis::of_cells(&upward, &title, 90.0);
     let mut panels = panels(3, 1, y.margin());
     panels.size = (panels.room(PAGE), 90.0);
-    let axes = [Axis::of_cells(&times, &variable.time.title, panels.size.0), y];
+    let time = variable.time.scale(0..variable.time.values.len());
+    let axes = [Axis::of_cells_on(time, &times, &variable.time.title, panels.size.0), y];
 
     let mut sheet = panels.sheet(BARS);
     for (index, name) in NAMES.into_iter().enumerate() {

@@ -47,7 +47,10 @@ fn title(variable: &Variable, index: usize, mode: &Mode) -> String {
     let frequency =
         frequency.map(|number| format!("{sign}{number} {}", unit.strip_prefix('1').unwrap_or(&unit)));
     let time = |time: f64| typeset(&number(clock.time(time), 4));
-    let window = mode.window.map(|window| format!("t = {} to {}", time(window.start), time(window.end)));
+    let window = mode.window.map(|window| match clock.date(window.start).zip(clock.date(window.end)) {
+        Some((start, end)) => format!("{start} to {end}"),
+        None => format!("t = {} to {}", time(window.start), time(window.end)),
+    });
     let parts = [
         frequency,
         window,

@@ -26,7 +26,10 @@ impl<'a> TimeAxis<'a> {
         let positions = 0..timeline.length();
         let (title, values) = match timeline.runs.len() {
             1 => (
-                titled("Time", clock.time_unit()),
+                // The ticks may leave out the year or the day.
+                clock
+                    .date(timeline.at(0).time)
+                    .map_or(titled("Time", clock.time_unit()), |first| format!("Time, from {first}")),
                 positions.map(|at| clock.time(timeline.at(at).time)).collect(),
             ),
             _ => ("Frame, run after run".into(), positions.map(|at| at as f64).collect()),
@@ -35,7 +38,11 @@ impl<'a> TimeAxis<'a> {
     }
 
     pub fn scale(&self, positions: Range<usize>) -> Scale {
-        Scale::linear(self.values[positions.start], self.values[positions.end - 1])
+        let (from, to) = (self.values[positions.start], self.values[positions.end - 1]);
+        match self.analysis.timeline.runs.len() {
+            1 => Scale::of_time(from, to, &self.analysis.clock()),
+            _ => Scale::counting(from, to),
+        }
     }
 
     /// At most `most` positions from the first to the last: so many that nearly all steps are equal,
@@ -52,10 +59,10 @@ impl<'a> TimeAxis<'a> {
         // Enough digits to tell a frame from the next.
         let digits = (moment.time.abs() / timeline.dt).log10().clamp(2.0, 13.0) as usize + 2;
         let time = typeset(&number(clock.time(moment.time), digits));
-        let when = if timeline.unit == "frame" {
-            format!("frame {time}")
-        } else {
-            format!("t = {time} {}", clock.time_unit())
+        let when = match clock.date(moment.time) {
+            Some(date) => date,
+            None if timeline.unit == "frame" => format!("frame {time}"),
+            None => format!("t = {time} {}", clock.time_unit()),
         };
         let run = (timeline.runs.len() > 1).then(|| format!("run {}", moment.run));
         let role = (moment.role == Role::HeldOut).then(|| "held out".into());

@@ -17,7 +17,7 @@ use crate::tui::scene::Scene;
 use crate::tui::state::State;
 use crate::tui::theme::{ACCENT, DATA, MODEL, MUTED, WARNING};
 use crate::tui::widgets::plot::{Chart, heading, legend};
-use crate::tui::widgets::{fit_spans, layout, phase, placeholder, scrolled, shorten, wrapped};
+use crate::tui::widgets::{fit_spans, history, layout, phase, placeholder, scrolled, shorten, wrapped};
 
 pub const TAB: Tab = Tab {
     needs: |scene| vec![Job::Equations(Box::new(wanted(scene.state)), scene.fit_index)],
@@ -201,12 +201,11 @@ fn simulation(discovery: &Discovery, selected: usize, area: Rect, screen: &mut B
     let (series, plane) = layout::left(area, if count > 1 { area.width * 11 / 20 } else { area.width });
     let times: Vec<f64> =
         steps.iter().map(|step| clock.time(timeline.runs[0].start + step * timeline.dt)).collect();
-    let x_label = Some(clock.time_unit())
-        .filter(|unit| !unit.is_empty())
-        .map_or("t".into(), |unit| format!("t ({unit})"));
+    let (x, x_label) =
+        (Scale::of_time(times[0], times[times.len() - 1], &clock), history::time_label(&clock));
     let shown = scrolled(selected, count, usize::from(series.height / 6).max(1));
     for (j, cell) in shown.clone().zip(layout::rows(series, shown.len())) {
-        let (title, x) = (printable(name(j)).bold().into(), Scale::covering(times.iter().copied()));
+        let title = printable(name(j)).bold().into();
         let chart = Chart { title, legend: Line::default(), x, y: scale(j), x_label: x_label.clone() };
         let Some(plot) = chart.draw(cell, screen) else { continue };
         for (values, color) in [(data, DATA), (simulated, MODEL)] {

@@ -6,6 +6,7 @@ use super::layout::rows;
 use super::plot::{Chart, Plot, legend};
 use super::scrolled;
 use crate::analysis::{Analysis, Role};
+use crate::clock::Clock;
 use crate::linalg::{C64, CMatrix, mul_mixed};
 use crate::render::{Part, Scale};
 use crate::text::{number, percent, printable};
@@ -27,10 +28,17 @@ pub fn time_of(scene: &Scene, position: usize) -> f64 {
 pub fn time_scale(scene: &Scene) -> (Scale, String) {
     let (window, timeline) = (scene.window(), &scene.analysis.timeline);
     let (from, to) = (time_of(scene, window.start), time_of(scene, window.end - 1));
-    match scene.clock.time_unit() {
-        unit if timeline.runs.len() > 1 || unit == "frames" => (Scale::counting(from, to), "frame".into()),
-        "" => (Scale::linear(from, to), "t".into()),
-        unit => (Scale::linear(from, to), format!("t ({unit})")),
+    match timeline.runs.len() > 1 || timeline.unit == "frame" {
+        true => (Scale::counting(from, to), "frame".into()),
+        false => (Scale::of_time(from, to, &scene.clock), time_label(&scene.clock)),
+    }
+}
+
+pub fn time_label(clock: &Clock) -> String {
+    match clock.time_unit() {
+        _ if clock.dates.is_some() => "date".into(),
+        "" => "t".into(),
+        unit => format!("t ({unit})"),
     }
 }
 
@@ -46,7 +54,7 @@ pub fn moment(scene: &Scene) -> Vec<Span<'static>> {
         frame.is_none().then(|| {
             format!("forecast +{}", moment.index + 1 - timeline.runs[moment.run].recorded).fg(FORECAST)
         }),
-        (timeline.unit != "frame").then(|| format!("t = {}", scene.clock.show_time(moment.time)).into()),
+        (timeline.unit != "frame").then(|| scene.clock.show_instant(moment.time).into()),
     ];
     parts
         .into_iter()

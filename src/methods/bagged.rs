@@ -13,8 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::optimized::projection::{Projection, Record, Solution, Wave, rank};
-use super::optimized::{self, EIGENVALUES, ITERATIONS, REFUSES};
+use super::optimized::{self, EIGENVALUES, ITERATIONS, OPTIMIZED, Projection, Record, Wave, rank};
 use super::{Method, Param, Problem};
 use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
@@ -29,14 +28,9 @@ pub const BAGGED: Method = Method {
     name: "bagged",
     summary: "Optimized DMD of random subsets, for 95% intervals",
     params: &[TRIALS, FRACTION, SEED, EIGENVALUES, ITERATIONS],
-    automatic_delays: true,
-    uneven_times: true,
-    refuses: REFUSES,
-    own_rank: true,
     real: fit,
     complex: fit,
-    slow: true,
-    ..Method::BASE
+    ..OPTIMIZED
 };
 
 /// A trial starts near its minimum. Waves that still move after this many steps are noise, and have
@@ -47,7 +41,7 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     let Problem { snapshots, recipe, progress, .. } = *problem;
     let (count, fraction) = (TRIALS.count(recipe, 2..=10_000)?, FRACTION.number(recipe, 0.05..=0.99)?);
     let seed = SEED.count(recipe, 0..=u32::MAX as usize)? as u64;
-    let records = optimized::records(problem);
+    let records = Record::all(snapshots);
     let projection = optimized::projection(problem, &records)?;
     let whole = optimized::solve(problem, &projection)?;
 
@@ -63,20 +57,15 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     progress.begin("Fitting trials", count);
     let trial = |index: usize| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed << 32 | index as u64);
-        let subset = |record: &Record<T>| {
-            let mut rows =
-                rand::seq::index::sample(&mut random, record.steps.len(), size(record.steps.len()))
-                    .into_vec();
-            rows.sort_unstable();
-            record.select(&rows)
-        };
-        let records: Vec<Record<T>> = records.iter().map(subset).collect();
+        let mut subset = |frames: usize| rand::seq::index::sample(&mut random, frames, size(frames));
+        let records: Vec<_> =
+            records.iter().map(|record| record.subset(subset(record.steps.len()))).collect();
         let projection = Projection {
             records: &records,
             iterations: projection.iterations.min(TRIAL_ITERATIONS),
             ..projection
         };
-        let mut solution: Solution<T> = projection.minimise(&whole.waves)?;
+        let mut solution = projection.minimise(&whole.waves)?;
         let waves = matched(&whole.waves, &solution.waves);
         if waves != solution.waves {
             solution = projection.solve(&waves)?;

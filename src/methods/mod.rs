@@ -8,6 +8,7 @@ mod exact;
 mod forward_backward;
 mod fourier;
 mod look;
+mod modal;
 mod multiresolution;
 mod nonlinear;
 mod optimized;
@@ -30,7 +31,7 @@ pub use control::CONTROL;
 pub use exact::EXACT;
 pub use look::Look;
 pub use multiresolution::{LEVELS_LEFT_OUT, REACH};
-pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels, spread};
+pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels};
 pub use params::Param;
 
 /// Every method. Where none is named, the first that suits the data is used.

@@ -9,11 +9,13 @@
 
 use std::f64::consts::TAU;
 use std::ops::Range;
+use std::sync::Arc;
 
 use nalgebra::DMatrix;
 use serde_json::json;
 
 use super::exact::Step;
+use super::modal::add_prediction;
 use super::{Method, Param, Problem, With, amplitudes};
 use crate::error::{Error, Result};
 use crate::linalg::{Scalar, energy};
@@ -111,10 +113,9 @@ impl<T: Scalar> Tree<'_, T> {
     fn descend(&self, window: Window, data: DMatrix<T>) -> Result<Vec<Component>> {
         self.problem.progress.advance(1)?;
         let local = Snapshots::single(data, window.frames.len());
-        let slow =
-            amplitudes::fit(&local, self.slow_modes(&local.coordinates)?, &self.problem.progress.quiet())?;
-        let frames: Vec<usize> = (0..window.frames.len()).collect();
-        let rest = &*local.coordinates - slow.predict::<T>(0, &frames);
+        let slow = amplitudes::fit(&local, self.slow_modes(&local)?, &self.problem.progress.quiet())?;
+        let mut rest = Arc::unwrap_or_clone(local.coordinates);
+        add_prediction(&mut rest, &slow, -T::one());
 
         let place = |component: Component| {
             let term = component.term(0).unwrap_or_default();
@@ -124,34 +125,34 @@ impl<T: Scalar> Tree<'_, T> {
         };
         let mut components: Vec<Component> = slow.components.into_iter().map(place).collect();
         if window.level < self.levels {
-            let half = |part: Range<usize>| {
-                let frames = window.frames.start + part.start..window.frames.start + part.end;
-                self.descend(
-                    Window { level: window.level + 1, run: window.run, frames },
-                    rest.columns_range(part).into(),
-                )
+            let (rows, Range { start, end }) = (rest.nrows(), window.frames);
+            let half = |frames: Range<usize>, values: Vec<T>| {
+                let data = DMatrix::from_vec(rows, frames.len(), values);
+                self.descend(Window { level: window.level + 1, run: window.run, frames }, data)
             };
-            let middle = frames.len() / 2;
-            let (first, second) = rayon::join(|| half(0..middle), || half(middle..frames.len()));
+            // The halves take over the window's memory, so that the levels do not add up.
+            let (middle, mut early) = (start.midpoint(end), Vec::from(rest.data));
+            let late = early.split_off((middle - start) * rows);
+            early.shrink_to_fit();
+            let (first, second) = rayon::join(|| half(start..middle, early), || half(middle..end, late));
             components.extend(first?.into_iter().chain(second?));
         }
         Ok(components)
     }
 
     /// With unit amplitudes.
-    fn slow_modes(&self, data: &DMatrix<T>) -> Result<Vec<Component>> {
+    fn slow_modes(&self, window: &Snapshots<T>) -> Result<Vec<Component>> {
         let Problem { snapshots, pairs: whole, recipe, progress } = *self.problem;
-        let length = data.ncols();
+        let length = window.shortest();
         let block = ((length as f64 / (FRAMES_PER_CYCLE * self.cycles.max(1.0))) as usize).max(1);
         let count = length / block;
-        let averaged = DMatrix::from_fn(data.nrows(), count, |i, j| {
-            (0..block).fold(T::zero(), |sum, frame| sum + data[(i, j * block + frame)]).unscale(block as f64)
-        });
+        let mean = |j: usize| window.mean(j * block..(j + 1) * block);
+        let averaged = DMatrix::from_columns(&(0..count).map(mean).collect::<Vec<_>>());
         // What the levels above left may be no more than their rounding.
         let rounding =
             whole.floor.max(1e-10 * whole.energy.sqrt()) * (count as f64 / whole.count as f64).sqrt();
         let floor = rounding.max(self.noise * (self.points + (count as f64).sqrt()) / (block as f64).sqrt());
-        if energy(&averaged.as_slice()[..(count - 1) * data.nrows()]).sqrt() <= rounding {
+        if energy(&averaged.as_slice()[..(count - 1) * averaged.nrows()]).sqrt() <= rounding {
             return Ok(Vec::new());
         }
         let pairs =

@@ -7,9 +7,8 @@
 
 use serde_json::json;
 
-use super::amplitudes::{self, Eigenmodes};
 use super::exact::Step;
-use super::{Method, Param, Problem, With};
+use super::{Method, Param, Problem, With, amplitudes};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, CVector, Scalar};
 use crate::model::{Component, Ladder, Model};
@@ -41,7 +40,7 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     let Problem { snapshots, pairs, recipe, progress } = *problem;
     let wanted = MODES.unless_auto(recipe, |param| param.count(recipe, 1..=1_000_000))?;
     let step = Step::exact(pairs, recipe.rank);
-    let found: Eigenmodes = step.eigenmodes(recipe.modes, pairs.floor)?;
+    let found = step.eigenmodes(recipe.modes, pairs.floor)?;
     let mut components = amplitudes::unit_components(problem, &found);
     let equations = amplitudes::normal_equations(snapshots, &mut components.clone(), progress)?;
     let entries = entries(&equations, progress)?;

@@ -1,6 +1,6 @@
 //! What a dictionary is to hold, as the parameters ask for it, and whether that is too much.
 
-use super::kernel::Kernel;
+use super::kernel::{Centres, Kernel};
 use super::states::States;
 use crate::error::{Error, Result};
 use crate::methods::{Param, Recipe};
@@ -40,13 +40,6 @@ pub struct Contents {
     pub centres: Option<Centres>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Centres {
-    pub kernel: Kernel,
-    pub most: usize,
-    pub tolerance: f64,
-}
-
 pub fn degree(recipe: &Recipe) -> Result<Option<usize>> {
     DEGREE.unless_auto(recipe, |param| param.count(recipe, 1..=30))
 }
@@ -64,7 +57,7 @@ pub fn chosen_degree(degree: usize) -> (String, String) {
 impl Centres {
     fn read(recipe: &Recipe, states: &States, kernel: Kernel, usual: usize) -> Result<Self> {
         let most = CENTERS.unless_auto(recipe, |param| param.count(recipe, 1..=1_000_000))?;
-        let most = most.unwrap_or(usual.min(states.pairs() / 3).max(1));
+        let most = most.unwrap_or(usual.min(states.pairs().saturating_sub(states.count()) / 3).max(1));
         Ok(Self { kernel, most, tolerance: TOLERANCE.number(recipe, 1e-14..=0.5)? })
     }
 
@@ -99,16 +92,16 @@ impl Contents {
         })
     }
 
-    /// The functions of a polynomial kernel or, without a degree, of a Gaussian one. Gaussians fade
-    /// away from the data, so linear terms go with them.
+    /// The functions of a polynomial kernel or, without a degree, of a Gaussian one. Linear terms go with
+    /// Gaussians, which fade away from the data, and with polynomials that are too few to span them.
     pub fn of_kernel(recipe: &Recipe, states: &States, degree: Option<usize>) -> Result<Self> {
-        Ok(match degree {
-            Some(degree) => {
-                let centres = Some(Centres::read(recipe, states, Kernel::Polynomial { degree }, 200)?);
-                Self { centres, constant: false, ..Self::polynomial(0) }
-            }
-            None => Self { centres: Some(Centres::gaussian(recipe, states, 200)?), ..Self::polynomial(1) },
-        })
+        let centres = match degree {
+            Some(degree) => Centres::read(recipe, states, Kernel::Polynomial { degree }, 200)?,
+            None => Centres::gaussian(recipe, states, 200)?,
+        };
+        let spans =
+            degree.is_some_and(|degree| Self::polynomial(degree).size(states.count()) <= centres.most);
+        Ok(Self { constant: !spans, degree: usize::from(!spans), harmonics: 0, centres: Some(centres) })
     }
 
     /// The most terms that it can have.

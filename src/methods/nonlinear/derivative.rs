@@ -1,10 +1,13 @@
 //! Values and slopes from a polynomial fitted to the frames around each frame (Savitzky and Golay
 //! 1964). At the highest degree it passes through them, and the slopes are central differences.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::states::{Span, States};
-use crate::linalg::column;
+use crate::linalg::{column, dot, energy};
+
+/// A window blurs the data once the squared doubt about the slopes is this many times what noise explains.
+const BLURRED: f64 = 30.0;
 
 /// The frames on each side that a polynomial is fitted to, and its degree.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,35 @@ struct Weights {
 impl Stencil {
     pub fn differences(reach: usize) -> Self {
         Self { reach, degree: 2 * reach }
+    }
+
+    pub fn smoothing(reach: usize) -> Self {
+        Self { reach, degree: (2 * reach).min(6) }
+    }
+
+    /// The smoothing that balances noise against bias. Its reach grows as a high root of the noise, but
+    /// not so far that it blurs sharp turns, for terms would then be fitted to the blur.
+    pub fn for_noise(states: &States, time_scale: usize, reaches: RangeInclusive<usize>) -> Self {
+        let deviations = states.moments().1;
+        let noise =
+            noise(states).iter().zip(&deviations).map(|(noise, size)| noise / size).fold(0.0, f64::max);
+        let blurs = |stencil: Self| {
+            let (mut doubts, mut expected) = (vec![0.0; states.count()], 0.0);
+            for first in states.sample(2 * stencil.reach).step_by(3) {
+                let weights = stencil.weights(states.run_of(first), first + stencil.reach).doubt;
+                expected += noise * noise * energy(&weights);
+                for (j, x) in states.slices(first..first + weights.len()).into_iter().enumerate() {
+                    doubts[j] += (dot(&weights, x) / deviations[j]).powi(2);
+                }
+            }
+            doubts.into_iter().any(|doubt| doubt > BLURRED * expected)
+        };
+        let reach = 0.9 * time_scale as f64 * (noise / 0.01).powf(1.0 / 7.0);
+        let mut reach = (reach as usize).clamp(*reaches.start(), *reaches.end());
+        while reach > *reaches.start() && blurs(Self::smoothing(reach)) {
+            reach -= reach.div_ceil(10);
+        }
+        Self::smoothing(reach)
     }
 
     /// Sums over the polynomials that are orthonormal on the stencil's times, made by their

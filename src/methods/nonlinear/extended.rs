@@ -11,7 +11,7 @@
 use nalgebra::DMatrix;
 
 use super::contents::{self, CENTERS, Contents, DEGREE, DICTIONARY, HARMONICS, TOLERANCE, WIDTH};
-use super::dictionary::{About, Dictionary};
+use super::dictionary::Dictionary;
 use super::states::States;
 use super::summary::summarise;
 use crate::error::{Error, Result};
@@ -69,9 +69,7 @@ struct Koopman {
 
 impl Koopman {
     fn new(contents: &Contents, states: &States, cutoff: f64, progress: &Progress) -> Result<Self> {
-        // Without a constant, moving the origin would change what the terms span.
-        let about = if contents.constant { About::Mean } else { About::Origin };
-        let dictionary = Dictionary::new(contents, states, about, progress)?;
+        let dictionary = Dictionary::new(contents, states, states.moments().0, progress)?;
         let (p, d) = (dictionary.size(), states.count());
         let spans = states.runs.iter().map(|run| run.rows.start..run.rows.end - 1);
         let table = summarise(spans, 2 * p + d + 1, None, progress, |rows, out| {
@@ -155,6 +153,7 @@ fn fit(problem: &Problem<f64>) -> Result<Model> {
         };
         Model::new(snapshots, (0..eigenvalues.len()).map(component).collect())
     } else {
+        progress.begin("Fitting amplitudes", 0);
         // The modes are frames already, whatever the delays.
         let (pairs, residuals) = (snapshots.pairs(1, progress)?, Some(koopman.residuals));
         let found = Eigenmodes { eigenvalues: eigenvalues.clone(), modes, residuals };

@@ -23,7 +23,7 @@ pub use autoencoder::AUTOENCODER;
 pub use extended::EXTENDED;
 pub use lando::LANDO;
 pub use sindy::{Equations, SINDY, Trial, discover};
-pub use states::{keeps_channels, spread};
+pub use states::keeps_channels;
 
 use super::With;
 

@@ -61,7 +61,8 @@ pub struct Regression {
     pub targets: String,
     pub choices: Vec<(String, String)>,
     terms: usize,
-    variables: usize,
+    /// The square of each target. That of a next frame is taken about its mean, which any model fits.
+    sizes: Vec<f64>,
 }
 
 impl Regression {
@@ -71,7 +72,7 @@ impl Regression {
         recipe: &Recipe,
         progress: &Progress,
     ) -> Result<Self> {
-        let (terms, variables, time_scale) = (dictionary.size(), states.count(), states.time_scale());
+        let (terms, time_scale) = (dictionary.size(), states.time_scale());
         let derivative = DERIVATIVE.choice(
             recipe,
             &[
@@ -96,24 +97,28 @@ impl Regression {
                 counted(table.rows, "rate")
             )));
         }
-        Ok(Self { table, time, time_scale, targets, choices, terms, variables })
+        let size = |(j, deviation): (usize, f64)| match time {
+            Time::Continuous => table.r.column(terms + j).norm_squared(),
+            Time::Discrete => deviation.powi(2) * table.rows as f64,
+        };
+        let sizes = states.moments().1.into_iter().enumerate().map(size).collect();
+        Ok(Self { table, time, time_scale, targets, choices, terms, sizes })
     }
 
     pub fn target(&self, variable: usize) -> DVectorView<'_, f64> {
         self.table.r.column(self.terms + variable)
     }
 
-    /// The share of a target that lies outside the span of all terms.
-    pub fn least_residual(&self, variable: usize) -> f64 {
-        let target = self.target(variable);
-        (target.rows_range(self.terms..).norm_squared() / (target.norm_squared() + self.floor(variable)))
-            .sqrt()
+    /// The largest share of any target that lies outside the span of all terms.
+    pub fn least_residual(&self) -> f64 {
+        let outside = |j: usize| self.target(j).rows_range(self.terms..).norm_squared();
+        (0..self.sizes.len()).map(|j| outside(j) / (self.sizes[j] + self.floor(j))).fold(0.0, f64::max).sqrt()
     }
 
     /// The squared misfit that the derivative's own error, or rounding, could cause.
     pub fn floor(&self, variable: usize) -> f64 {
-        let doubt = self.table.r.column(self.terms + self.variables + variable).norm_squared();
-        0.01 * doubt + 1e-12 * self.target(variable).norm_squared() + ROUNDING * self.table.rows as f64
+        let doubt = self.table.r.column(self.terms + self.sizes.len() + variable).norm_squared();
+        0.01 * doubt + 1e-12 * self.sizes[variable] + ROUNDING * self.table.rows as f64
     }
 }
 
@@ -164,20 +169,14 @@ impl Rates<'_> {
 
     fn stencil(&self) -> Stencil {
         let plain = Stencil::differences(((self.length() - 1) / 3).clamp(1, 3));
-        if self.derivative != Derivative::SavitzkyGolay {
-            return plain;
+        match (self.derivative, self.window) {
+            (Derivative::SavitzkyGolay, Some(window)) => Stencil::smoothing(window / 2),
+            (Derivative::SavitzkyGolay, None) => {
+                let longest = (self.length() / 8).clamp(plain.reach, 1000);
+                Stencil::for_noise(self.states, self.time_scale, plain.reach..=longest)
+            }
+            _ => plain,
         }
-        let reach = self.window.map_or_else(
-            || {
-                // The window that balances noise against bias grows as a high root of the noise.
-                let levels = derivative::noise(self.states).into_iter().zip(self.states.moments().1);
-                let noise = levels.map(|(noise, deviation)| noise / deviation).fold(0.0, f64::max);
-                let reach = 0.9 * self.time_scale as f64 * (noise / 0.01).powf(1.0 / 7.0);
-                (reach as usize).min(self.length() / 8).clamp(plain.reach, 1000)
-            },
-            |window| window / 2,
-        );
-        Stencil { reach, degree: (2 * reach).min(6) }
     }
 
     /// Windows follow the time scale of the data, but leave several times more rows than terms.

@@ -45,7 +45,8 @@ pub fn blow_up(frame: usize) -> String {
 
 /// Each run's states at all its steps, a column for each, and a warning if any blows up; it then
 /// stays where it stopped. The fitted frames are simulated from the first, and the later ones from
-/// the last fitted frame, which is all that a forecast of a chaotic system can build on.
+/// the last fitted frame, which is all that a forecast of a chaotic system can build on. `simulate` counts
+/// each step that it takes as progress.
 pub fn follow(
     states: &States,
     progress: &Progress,
@@ -53,7 +54,7 @@ pub fn follow(
 ) -> Result<(Vec<DMatrix<f64>>, Vec<String>)> {
     let (count, bounds, mut paths, mut warnings) =
         (states.count(), Bounds::of(states), Vec::new(), Vec::new());
-    progress.begin("Simulating", states.runs.len());
+    progress.begin("Simulating", states.runs.iter().map(|run| run.steps.count() - 1).sum());
     for (index, run) in states.runs.iter().enumerate() {
         let mut values = Vec::new();
         for frames in [0..run.rows.len(), run.rows.len() - 1..run.steps.count()] {
@@ -69,7 +70,6 @@ pub fn follow(
             values.extend_from_slice(&path[values.len() - frames.start * count..]);
         }
         paths.push(DMatrix::from_vec(count, run.steps.count(), values));
-        progress.advance(1)?;
     }
     Ok((paths, warnings))
 }

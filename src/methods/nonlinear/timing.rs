@@ -32,6 +32,7 @@ pub fn in_better_time<T>(
     let squared = |a: &[f64], b: &[f64]| -> f64 {
         a.iter().zip(b).zip(&deviations).map(|((a, b), deviation)| ((a - b) / deviation).powi(2)).sum()
     };
+    let progress = &progress.quiet();
     let miss = |flow: &Flow| -> Result<f64> {
         let one = |row: &usize| -> Result<f64> {
             let path =

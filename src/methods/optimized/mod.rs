@@ -4,13 +4,22 @@
 //! exp(ωⱼ tᵢ). No frame is paired with the next, so noise adds no damping and the times may be uneven.
 //! The search starts from exact DMD, and never ends with a larger error.
 
+mod linear;
 mod pauses;
-pub mod projection;
+mod projection;
+mod record;
 mod search;
+mod uneven;
+mod wave;
 
 use serde_json::json;
 
-use self::projection::{Constraint, Kind, Projection, Record, Solution, rank};
+pub use projection::Projection;
+pub use record::Record;
+pub use wave::{Wave, rank};
+
+use self::projection::{Constraint, Solution};
+use self::wave::Kind;
 use super::exact::Step;
 use super::{Method, Param, Problem, With, amplitudes};
 use crate::error::Result;
@@ -25,7 +34,7 @@ pub const EIGENVALUES: Param = Param {
 };
 pub const ITERATIONS: Param =
     Param { name: "iterations", default: "200", help: "The most steps of the search" };
-pub const REFUSES: &[(With, &str)] = &[
+const REFUSES: &[(With, &str)] = &[
     (With::FirstAmplitudes, "it fits amplitudes and eigenvalues together, to all frames"),
     (With::ProjectedModes, "it fits its modes to all frames"),
 ];
@@ -49,7 +58,7 @@ pub const OPTIMIZED: Method = Method {
 
 fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     let Problem { snapshots, pairs, recipe, progress } = *problem;
-    let records = records(problem);
+    let records = Record::all(snapshots);
     let projection = projection(problem, &records)?;
     let solution = solve(problem, &projection)?;
     let mut model = model(problem, &solution)?;
@@ -68,21 +77,9 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     Ok(model)
 }
 
-pub fn records<T: Scalar>(problem: &Problem<T>) -> Vec<Record<T>> {
-    let record = |(index, run): (usize, &crate::model::Run)| {
-        let frames = 0..run.columns.len();
-        Record {
-            steps: frames.clone().map(|frame| run.steps.at(frame)).collect(),
-            end: run.steps.at(frames.end - 1),
-            values: problem.snapshots.frames(index, frames).transpose().to_matrix(),
-        }
-    };
-    problem.snapshots.runs.iter().enumerate().map(record).collect()
-}
-
 pub fn projection<'a, T: Scalar>(
     problem: &Problem<'a, T>,
-    records: &'a [Record<T>],
+    records: &'a [Record<'a, T>],
 ) -> Result<Projection<'a, T>> {
     let Problem { snapshots, recipe, progress, .. } = *problem;
     let choices = [
@@ -100,10 +97,11 @@ pub fn projection<'a, T: Scalar>(
 }
 
 pub fn solve<T: Scalar>(problem: &Problem<T>, projection: &Projection<T>) -> Result<Solution<T>> {
+    problem.progress.begin("Searching for the best rates", 0);
     if projection.even {
         search::descend(projection, &search::exact_waves(projection, problem.pairs, problem.recipe.rank)?)
     } else {
-        search::uneven(projection, problem)
+        uneven::solve(projection, problem)
     }
 }
 
@@ -130,7 +128,7 @@ pub fn report<T: Scalar>(
     }
     if !projection.even {
         let why = "it gives the best balance of error and size".into();
-        model.rank = Some(OwnRank { used: rank(&solution.waves), most: search::most(problem), why });
+        model.rank = Some(OwnRank { used: rank(&solution.waves), most: uneven::most(problem), why });
     }
 }
 

@@ -4,7 +4,9 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use super::projection::{Kind, Projection, Record, Solution};
+use super::projection::{Projection, Solution};
+use super::record::Record;
+use super::wave::Kind;
 use crate::error::Result;
 use crate::linalg::Scalar;
 
@@ -36,15 +38,15 @@ fn between(steps: &[f64], usual: f64) -> Vec<Range<usize>> {
 }
 
 /// If there are pauses: the usual step, and each stretch as a record that counts such steps from 0.
-pub fn stretches<T: Scalar>(records: &[Record<T>]) -> Option<(f64, Vec<Record<T>>)> {
+pub fn stretches<'a, T: Scalar>(records: &[Record<'a, T>]) -> Option<(f64, Vec<Record<'a, T>>)> {
     let (usual, mut stretches, mut paused) = (usual_step(records), Vec::new(), false);
     for record in records {
         let all = between(&record.steps, usual);
         paused |= all.len() > 1;
         for rows in all.into_iter().filter(|rows| rows.len() > 1) {
-            let Record { steps, values, .. } = record.select(&rows.collect::<Vec<_>>());
-            let steps: Vec<f64> = steps.iter().map(|step| (step - steps[0]) / usual).collect();
-            stretches.push(Record { end: steps[steps.len() - 1], steps, values });
+            let mut stretch = record.part(rows);
+            stretch.steps = stretch.steps.iter().map(|step| (step - stretch.steps[0]) / usual).collect();
+            stretches.push(stretch);
         }
     }
     (paused && !stretches.is_empty()).then_some((usual, stretches))

@@ -46,7 +46,7 @@ impl Trained {
         let mut z = tensor(&self.latent(&DMatrix::from_row_slice(1, start.len(), start))?)?;
         let mut path = start.to_vec();
         while path.len() < frames * start.len() && !bounds.is_blown(&path[path.len() - start.len()..]) {
-            progress.check()?;
+            progress.advance(jump)?;
             let ahead = network.advance(&z, &times)?.detach();
             path.extend(&self.restored(&matrix(&network.decode(&ahead)?)?).transpose());
             z = ahead.narrow(0, jump - 1, 1)?;

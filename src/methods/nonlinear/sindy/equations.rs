@@ -1,18 +1,13 @@
 //! What SINDy finds, in the units of the data.
 
-use nalgebra::DMatrix;
 use serde_json::{Map, Value, json};
 
-use super::super::flow::Flow;
-use super::super::simulation::Bounds;
+use super::super::regression::Time;
 use super::super::states::States;
-use crate::error::Result;
+use super::search::Posed;
+use crate::linalg::column;
 use crate::model::Ladder;
-use crate::progress::Progress;
 use crate::text::number;
-
-/// The most frames of a trial.
-const TRIAL: usize = 5000;
 
 /// The rate of change of one variable, or its next value.
 #[derive(Clone, Debug)]
@@ -46,6 +41,48 @@ pub struct Equations {
 }
 
 impl Equation {
+    /// The equation of some size for one variable, whose terms have these `weights`.
+    pub(super) fn new(
+        posed: &Posed,
+        variable: usize,
+        size: usize,
+        weights: &[f64],
+        states: &States,
+        dt: f64,
+    ) -> Self {
+        let Posed { dictionary, regression, search } = posed;
+        let (unit, change) = match regression.time {
+            Time::Continuous => (states.scales[variable] / dt, regression.target(variable).norm()),
+            Time::Discrete => {
+                let x = column(&states.values, variable);
+                let steps = states.runs.iter().flat_map(|run| x[run.rows.clone()].windows(2));
+                (states.scales[variable], steps.map(|pair| (pair[1] - pair[0]).powi(2)).sum::<f64>().sqrt())
+            }
+        };
+        let kept = posed.kept(variable, size).into_iter().map(|term| (term, weights[term]));
+        let terms = dictionary.expand(kept.clone());
+        let named = |(term, weight): (&usize, &f64)| {
+            (dictionary.name(*term, &states.names), dictionary.in_units(*term, weight * unit))
+        };
+        // Variables have a root mean square of 1, so a term that is multiplied out has parts of about its weights.
+        let parts = kept.map(|(term, weight)| {
+            let spread = dictionary.expand([(term, weight)].into_iter());
+            match spread.len() {
+                1 => weight.abs() * regression.table.r.column(term).norm(),
+                _ => {
+                    spread.values().map(|part| part.abs()).sum::<f64>()
+                        * (regression.table.rows as f64).sqrt()
+                }
+            }
+        });
+        Self {
+            variable: states.names[variable].clone(),
+            terms: terms.iter().map(named).collect(),
+            residual: search.equations[variable].residual(size),
+            digits: digits(parts.sum(), change),
+        }
+    }
+
     /// The right side, a piece for each term: `-10 x`, `+ 10 y`.
     pub fn pieces(&self) -> Vec<String> {
         let piece = |(i, (name, value)): (usize, &(String, f64))| {
@@ -94,49 +131,9 @@ impl Equations {
     }
 }
 
-/// A simulation from the first frame, beside the start of the first run.
-#[derive(Clone)]
-pub struct Trial {
-    /// Of each frame, in mean steps from the first.
-    pub steps: Vec<f64>,
-    /// Both have a row for each variable. The simulation has fewer columns if it blows up.
-    pub data: DMatrix<f64>,
-    pub simulated: DMatrix<f64>,
-    /// The frames before it is first half a standard deviation from the data.
-    pub followed: usize,
-    /// The relative error over the simulated frames.
-    pub error: f64,
-}
-
-impl Trial {
-    pub(super) fn new(flow: &Flow, states: &States, progress: &Progress) -> Result<Self> {
-        let (run, count, deviations) = (&states.runs[0], states.count(), states.moments().1);
-        let frames = run.rows.len().min(TRIAL);
-        let path = flow.simulate(&states.state(0), &run.steps, 0..frames, Bounds::of(states), progress)?;
-        let (data, simulated) =
-            (states.values.rows(0, frames).transpose(), DMatrix::from_vec(count, path.len() / count, path));
-        let largest = states.scales.iter().copied().fold(0.0, f64::max);
-        // Channels count alike, whatever their units. POD coordinates count as they do in the field.
-        let weight = |j: usize| if states.named { deviations[j].recip() } else { states.scales[j] / largest };
-        let variance: f64 = (0..count).map(|j| (deviations[j] * weight(j)).powi(2)).sum();
-        let near = |k: &usize| {
-            let squares = (0..count).map(|j| ((simulated[(j, *k)] - data[(j, *k)]) * weight(j)).powi(2));
-            squares.sum::<f64>() < 0.25 * variance
-        };
-        let scaled =
-            |m: &DMatrix<f64>, unit: f64| m.map_with_location(|j, _, x| x * (states.scales[j] / unit));
-        let reached = data.columns(0, simulated.ncols()).into_owned();
-        Ok(Self {
-            steps: (0..frames).map(|frame| run.steps.at(frame)).collect(),
-            followed: (0..simulated.ncols()).take_while(near).count(),
-            error: scaled(&(&simulated - &reached), largest).norm() / scaled(&reached, largest).norm(),
-            data: scaled(&data, 1.0),
-            simulated: scaled(&simulated, 1.0),
-        })
-    }
-
-    /// The last frame that was simulated, if the simulation blows up.
-    pub fn blown(&self) -> Option<usize> {
-        (self.simulated.ncols() < self.data.ncols()).then(|| self.simulated.ncols() - 1)
-    }
+/// The significant digits for terms whose sizes sum to `terms`, so that rounding them changes
+/// little of a `change` that is left when they cancel.
+fn digits(terms: f64, change: f64) -> usize {
+    let lost = (terms / change / 20.0).log10().ceil();
+    if lost.is_finite() { 4 + lost.clamp(0.0, 10.0) as usize } else { 4 }
 }

@@ -6,11 +6,14 @@ mod lasso;
 mod search;
 mod sizes;
 mod subsets;
+mod trial;
 
 use serde_json::json;
 
-pub use equations::{Equation, Equations, Trial};
+pub use equations::Equations;
+pub use trial::Trial;
 
+use self::equations::Equation;
 use self::search::Posed;
 use self::sizes::Candidates;
 use super::NOT_FOR_SIMULATIONS;
@@ -24,7 +27,7 @@ use crate::error::Result;
 use crate::methods::{Method, Param, Problem, Recipe};
 use crate::model::{Ladder, Model, Snapshots};
 use crate::progress::Progress;
-use crate::text::{counted, number, percent};
+use crate::text::{counted, percent};
 
 const TERMS: Param = Param { name: "terms", default: "auto", help: "Terms to keep, over all equations" };
 const THRESHOLD: Param = Param {
@@ -52,8 +55,6 @@ pub const SINDY: Method = Method {
     ..Method::BASE
 };
 
-/// A mean this many deviations from zero is an offset that can spoil the fit.
-const FAR: f64 = 1000.0;
 /// An equation that leaves more than this unexplained is doubtful.
 const POOR: f64 = 0.3;
 
@@ -84,27 +85,15 @@ pub fn discover(
     Ok((found, trial))
 }
 
-/// The significant digits for terms whose sizes sum to `terms`, so that rounding them changes
-/// little of a `change` that is left when they cancel.
-fn digits(terms: f64, change: f64) -> usize {
-    let lost = (terms / change / 20.0).log10().ceil();
-    if lost.is_finite() { 4 + lost.clamp(0.0, 10.0) as usize } else { 4 }
-}
-
-/// The likely reason that an equation fits badly.
-fn cause(states: &States) -> String {
-    let (mean, deviations) = states.moments();
-    match (0..states.count()).find(|j| mean[*j].abs() > FAR * deviations[*j]) {
-        Some(j) => format!(
-            "{} varies little about {}, which makes its powers nearly alike, so subtract that offset",
-            states.names[j],
-            number(mean[j] * states.scales[j], 6)
-        ),
-        None if states.count() == 1 => {
-            "one variable is seldom the whole state, and --delays 2 or more adds later frames to it".into()
-        }
-        None => "a variable or a term may be missing, or noise may hide it".into(),
-    }
+/// A warning of the equation that fits worst, if it fits badly.
+fn doubt(equations: &[Equation]) -> Option<String> {
+    let worst = equations.iter().max_by(|a, b| a.residual.total_cmp(&b.residual));
+    let Equation { variable, residual, .. } = worst.filter(|worst| worst.residual > POOR)?;
+    let cause = match equations.len() {
+        1 => "one variable is seldom the whole state, and --delays 2 or more adds later frames to it",
+        _ => "a variable or a term may be missing, or noise may hide it",
+    };
+    Some(format!("the equation for {variable} leaves {} unexplained; {cause}", percent(*residual)))
 }
 
 fn identify(
@@ -154,44 +143,13 @@ fn identify(
         choices.push((counted(sizes.iter().sum(), "term"), why.into()));
     }
 
-    let (discrete, table) = (flow.is_discrete(), &regression.table);
     let equation = |(i, size): (usize, &usize)| {
-        let (kept, unit) = (posed.kept(i, *size), states.scales[i] / if discrete { 1.0 } else { dt });
-        let term = |term: &usize| {
-            (dictionary.name(*term, &states.names), dictionary.in_units(*term, weights[(i, *term)] * unit))
-        };
-        let parts = kept.iter().map(|term| weights[(i, *term)].abs() * table.r.column(*term).norm());
-        let step = |row: usize| (states.values[(row + 1, i)] - states.values[(row, i)]).powi(2);
-        let change = match discrete {
-            true => states
-                .runs
-                .iter()
-                .flat_map(|run| run.rows.start..run.rows.end - 1)
-                .map(step)
-                .sum::<f64>()
-                .sqrt(),
-            false => regression.target(i).norm(),
-        };
-        Equation {
-            variable: states.names[i].clone(),
-            terms: kept.iter().map(term).collect(),
-            residual: search.equations[i].residual(*size),
-            digits: digits(parts.sum(), change),
-        }
+        Equation::new(&posed, i, *size, weights.row(i).transpose().as_slice(), states, dt)
     };
     let equations: Vec<Equation> = sizes.iter().enumerate().map(equation).collect();
 
     let (kept, most) = (sizes.iter().sum::<usize>(), states.count() * search.usable.len());
-    let poor = equations.iter().filter(|equation| equation.residual > POOR && total.is_none());
-    let mut warnings: Vec<String> = (poor.max_by(|a, b| a.residual.total_cmp(&b.residual)).into_iter())
-        .map(|Equation { variable, residual, .. }| {
-            format!(
-                "the equation for {variable} leaves {} unexplained; {}",
-                percent(*residual),
-                cause(states)
-            )
-        })
-        .collect();
+    let mut warnings = Vec::from_iter(doubt(&equations).filter(|_| total.is_none()));
     warnings.extend(total.filter(|total| *total > kept).map(|total| {
         format!(
             "{kept} terms are used instead of {total}, because the dictionary has no more independent ones"
@@ -207,14 +165,14 @@ fn identify(
         dictionary.gaussians().filter(|(term, ..)| weights.column(*term).iter().any(|weight| *weight != 0.0));
     let found = Equations {
         equations,
-        discrete,
+        discrete: flow.is_discrete(),
         named: states.named,
         ladder: Ladder { at: kept, rungs: (1..=most).collect() },
         threshold: shares.fold(f64::NAN, f64::min),
         dictionary: dictionary.select(&(0..search.size).collect::<Vec<_>>()).describe(),
         targets: regression.targets.clone(),
         radial: gaussians
-            .map(|(term, center, widths)| {
+            .map(|(term, [center, widths])| {
                 (dictionary.name(term, &states.names), json!({ "center": center, "widths": widths }))
             })
             .collect(),

@@ -1,10 +1,12 @@
 //! Chooses the dictionary, and fits any number of its terms.
 
+use std::f64::consts::LN_2;
+
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::super::contents::{self, Contents, DICTIONARY};
-use super::super::dictionary::{About, Dictionary};
+use super::super::dictionary::Dictionary;
 use super::super::flow::Flow;
 use super::super::regression::Regression;
 use super::super::states::States;
@@ -15,6 +17,7 @@ use crate::error::Result;
 use crate::linalg::least_squares;
 use crate::methods::Recipe;
 use crate::progress::Progress;
+use crate::text::number;
 
 /// The most terms of an automatic dictionary that goes beyond quadratic ones.
 const MOST_AUTOMATIC: usize = 100;
@@ -93,9 +96,38 @@ pub struct Posed {
 }
 
 impl Posed {
+    /// Equations are sparse about zero. But the powers of a variable with a large offset are too alike to
+    /// choose from, so they are also tried about its level, and kept so if that fits clearly better.
     pub fn new(states: &States, recipe: &Recipe, l1: bool, progress: &Progress) -> Result<Self> {
+        let (zero, levels) = (vec![0.0; states.count()], states.levels());
+        let plain = Self::about(zero.clone(), states, recipe, l1, progress)?;
+        if levels == zero {
+            return Ok(plain);
+        }
+        let mut moved = Self::about(levels, states, recipe, l1, progress)?;
+        let gain = |(plain, moved): (&Candidates, &Candidates)| plain.misfit() - moved.misfit();
+        if plain.search.equations.iter().zip(&moved.search.equations).map(gain).sum::<f64>() < LN_2 {
+            return Ok(plain);
+        }
+        let levels = moved.dictionary.origin().iter().enumerate().filter(|(_, level)| **level != 0.0);
+        let levels = levels
+            .map(|(j, level)| format!("{} = {}", states.names[j], number(level * states.scales[j], 12)));
+        moved.regression.choices.push((
+            format!("terms about {}", levels.collect::<Vec<_>>().join(", ")),
+            "powers about zero are too alike; they are counted first, and then multiplied out".into(),
+        ));
+        Ok(moved)
+    }
+
+    fn about(
+        origin: Vec<f64>,
+        states: &States,
+        recipe: &Recipe,
+        l1: bool,
+        progress: &Progress,
+    ) -> Result<Self> {
         let tried = dictionaries(states, recipe)?;
-        let dictionary = Dictionary::new(&tried[tried.len() - 1], states, About::Origin, progress)?;
+        let dictionary = Dictionary::new(&tried[tried.len() - 1], states, origin, progress)?;
         let regression = Regression::new(states, &dictionary, recipe, progress)?;
 
         let within = |contents: &Contents| {

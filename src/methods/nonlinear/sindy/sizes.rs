@@ -30,6 +30,11 @@ impl Candidates {
         (0..self.sets.len()).min_by(|a, b| self.cost(*a).total_cmp(&self.cost(*b))).unwrap_or(0)
     }
 
+    /// The logarithm of the misfit at the automatic size.
+    pub fn misfit(&self) -> f64 {
+        (self.sets[self.automatic()].misfit + self.floor).ln()
+    }
+
     /// The share of the target that is lost with the last term of a set.
     pub fn share(&self, size: usize) -> f64 {
         let loss = self.sets[size.saturating_sub(1)].misfit - self.sets[size].misfit;

@@ -48,3 +48,19 @@ fn gaussians_warn_of_a_state_that_is_far_from_the_data() {
         assert_eq!(analysis.warnings().iter().any(|warning| warning.contains("nearest frame")), far);
     }
 }
+
+#[test]
+fn more_variables_than_the_frames_give_terms_for_do_no_harm() {
+    let mut settings = Settings::new(["sample:cylinder"]);
+    settings.set("method", "lando").unwrap();
+    for point in Study::default().sweep(&settings, 23..=25, &Progress::default()).unwrap().remove(0).ranks {
+        assert!(point.error.relative < 0.02, "{point:?}");
+    }
+}
+
+#[test]
+fn variables_that_are_only_noise_do_not_make_the_simulation_stray() {
+    let waves = Data::solve(|x| vec![x[1], -x[0]], &[1.0, 0.0], 0.1, 400).field().noisy(0.05, 1);
+    let analysis = waves.fit("method=lando rank=10").unwrap();
+    assert!(analysis.fits()[0].errors().relative < 0.1 * analysis.fits()[0].errors().mean_baseline);
+}

@@ -8,6 +8,12 @@ const LORENZ: [Terms; 3] = [
     &[("z", -8.0 / 3.0), ("x*y", 1.0)],
 ];
 
+const VAN_DER_POL: [Terms; 2] = [&[("y", 1.0)], &[("x", -1.0), ("y", 2.0), ("x^2*y", -2.0)]];
+
+fn van_der_pol(x: &[f64]) -> Vec<f64> {
+    vec![x[1], 2.0 * (1.0 - x[0] * x[0]) * x[1] - x[0]]
+}
+
 #[track_caller]
 fn check(data: &Data, options: &str, expected: &[Terms], tolerance: f64) {
     let found = data.equations(options).unwrap().found;
@@ -91,9 +97,7 @@ fn small_terms_survive() {
 
 #[test]
 fn the_dictionary_grows_where_the_data_needs_it() {
-    let oscillator =
-        Data::solve(|x| vec![x[1], 2.0 * (1.0 - x[0] * x[0]) * x[1] - x[0]], &[0.5, 0.0], 0.02, 1500);
-    check(&oscillator, "", &[&[("y", 1.0)], &[("x", -1.0), ("y", 2.0), ("x^2*y", -2.0)]], 1e-4);
+    check(&Data::solve(van_der_pol, &[0.5, 0.0], 0.02, 1500), "", &VAN_DER_POL, 1e-4);
     check(&Data::solve(pendulum, &[2.0, 0.0], 0.1, 401), "", &[&[("y", 1.0)], &[("sin(x)", -1.0)]], 1e-4);
     // On a circle, x³ + x y² is x.
     check(
@@ -167,20 +171,42 @@ fn a_map_that_settles_is_still_a_map() {
 }
 
 #[test]
-fn an_offset_gets_its_digits_or_is_named() {
-    let oscillator =
-        Data::solve(|x| vec![x[1], 2.0 * (1.0 - x[0] * x[0]) * x[1] - x[0]], &[0.1, 0.0], 0.02, 2000);
-    let shifted = |offset: f64| {
-        let shift = |x: DMatrix<f64>| x.map_with_location(|i, _, x| if i == 0 { x + offset } else { x });
-        oscillator.clone().map(shift).equations("").unwrap()
+fn a_large_offset_is_fitted_about_its_level_and_multiplied_out() {
+    let oscillator = Data::solve(van_der_pol, &[0.1, 0.0], 0.02, 2000);
+    let shifted = |data: Data, offset: f64| {
+        data.map(|x| x.map_with_location(|i, _, x| if i == 0 { x + offset } else { x }))
     };
-    let found = shifted(1000.0).found;
+    let found = shifted(oscillator.clone(), 1000.0).equations("").unwrap().found;
     let line = found.line(&found.equations[1]);
     assert!(line.contains("- 1.99999"), "{line}");
-    let warnings = shifted(101_325.0).warnings;
-    assert!(warnings[0].contains("x varies little about 10132"), "{warnings:?}");
-    let sensor = oscillator.map(|x| x.rows(0, 1).into()).equations("").unwrap();
-    assert!(sensor.warnings[0].contains("--delays"), "{:?}", sensor.warnings);
+
+    // y′ = 2 (1 − (x − c)²) y − (x − c).
+    const C: f64 = 101_325.0;
+    let expected: [Terms; 2] = [
+        &[("y", 1.0)],
+        &[("1", C), ("x", -1.0), ("y", 2.0 - 2.0 * C * C), ("x*y", 4.0 * C), ("x^2*y", -2.0)],
+    ];
+    check(&shifted(oscillator.clone(), C), "", &expected, 1e-4);
+    check(&shifted(oscillator.clone().noisy(0.01, 1), C), "", &expected, 0.03);
+    assert!(shifted(oscillator, C).holdout("method=sindy holdout=300") < 1e-8);
+
+    let map = shifted(Data::logistic(3.9, 0.3), C);
+    check(&map, "", &[&[("1", C - 3.9 * C * (1.0 + C)), ("x", 3.9 * (1.0 + 2.0 * C)), ("x^2", -3.9)]], 1e-8);
+}
+
+#[test]
+fn one_sensor_is_told_of_delays() {
+    let sensor = Data::solve(van_der_pol, &[0.1, 0.0], 0.02, 2000).map(|x| x.rows(0, 1).into());
+    let warnings = sensor.equations("").unwrap().warnings;
+    assert!(warnings[0].contains("--delays"), "{warnings:?}");
+}
+
+#[test]
+fn smoothing_does_not_blur_sharp_turns_into_terms() {
+    for seed in 0..3 {
+        let noisy = Data::solve(van_der_pol, &[0.5, 0.0], 0.02, 2000).noisy(0.02, seed);
+        check(&noisy, ":derivative=savitzky-golay", &VAN_DER_POL, 0.05);
+    }
 }
 
 #[test]

@@ -1,14 +1,12 @@
-//! The few variables that a nonlinear method works on: named channels, or leading POD coordinates.
-
-use std::ops::Range;
-use std::sync::Arc;
+//! Which variables make the state: the channels themselves, or leading POD coordinates.
 
 use nalgebra::{DMatrix, DVector};
 
+use super::{Span, States};
 use crate::error::{Error, Result};
-use crate::linalg::{C64, CMatrix, Route, Spectrum, Summary, View, column, energy, mul, mul_mixed};
+use crate::linalg::{Route, Spectrum, Summary, View, energy, mul};
 use crate::methods::Recipe;
-use crate::model::{Eigenfunctions, Model, OwnRank, Snapshots, Steps};
+use crate::model::{OwnRank, Snapshots};
 use crate::progress::Progress;
 use crate::settings::Rank;
 use crate::text::counted;
@@ -19,41 +17,10 @@ const MOST_NAMED: usize = 24;
 const MOST_AUTOMATIC: usize = 10;
 /// The most variables of any state.
 const MOST_VARIABLES: usize = 200;
-/// Frames that are enough for a statistic.
-const SAMPLE: usize = 2000;
-
-/// One run: its rows of [`States::values`], and the times of those and of the frames to predict.
-pub struct Span {
-    pub rows: Range<usize>,
-    pub steps: Steps,
-}
-
-pub struct States {
-    /// A column for each variable, with a root mean square of 1, and a row for each fitted frame.
-    pub values: DMatrix<f64>,
-    /// A variable, in the unit of the data, is its value times this.
-    pub scales: Vec<f64>,
-    pub names: Vec<String>,
-    /// The variables are the data's own channels.
-    pub named: bool,
-    pub runs: Vec<Span>,
-    pub rank: OwnRank,
-    /// The share of the variance that the variables leave out.
-    pub left_out: f64,
-    /// The coordinates of a frame are `offset` + `basis` × state.
-    basis: DMatrix<f64>,
-    offset: DVector<f64>,
-}
 
 /// Whether the automatic state is the channels themselves.
 pub fn keeps_channels(snapshots: &Snapshots<f64>, delays: usize) -> bool {
     snapshots.channels.as_ref().is_some_and(|channels| channels.len().saturating_mul(delays) <= MOST_NAMED)
-}
-
-/// At most `count` of the numbers below `total`, spread without a period that data could share.
-pub fn spread(total: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
-    let place = move |i: usize| ((i as f64 * 0.618_033_988_749_895).fract() * total as f64) as usize;
-    (0..total.min(count)).map(move |i| if total <= count { i } else { place(i) })
 }
 
 impl States {
@@ -154,114 +121,6 @@ impl States {
             basis: mul(u, v.rows(0..u.ncols())),
         })
     }
-
-    /// The number of variables.
-    pub fn count(&self) -> usize {
-        self.values.ncols()
-    }
-
-    /// The number of frames that have a successor.
-    pub fn pairs(&self) -> usize {
-        self.values.nrows() - self.runs.len()
-    }
-
-    pub fn state(&self, row: usize) -> Vec<f64> {
-        self.values.row(row).iter().copied().collect()
-    }
-
-    /// Some rows of each variable.
-    pub fn slices(&self, rows: Range<usize>) -> Vec<&[f64]> {
-        (0..self.count()).map(|j| &column(&self.values, j)[rows.clone()]).collect()
-    }
-
-    /// Rows spread over all runs, each followed by at least `ahead` more in its run.
-    pub fn sample(&self, ahead: usize) -> impl Iterator<Item = usize> + Clone {
-        spread(self.values.nrows(), SAMPLE).filter(move |row| row + ahead < self.run_of(*row).rows.end)
-    }
-
-    pub fn run_of(&self, row: usize) -> &Span {
-        &self.runs[self.runs.partition_point(|run| run.rows.end <= row)]
-    }
-
-    /// The mean and the standard deviation of each variable; 1 for one that does not vary.
-    pub fn moments(&self) -> (Vec<f64>, Vec<f64>) {
-        let sample = self.values.select_rows(&self.sample(0).collect::<Vec<_>>());
-        let deviation = |variance: f64| if variance > 1e-26 { variance.sqrt() } else { 1.0 };
-        sample.column_iter().map(|values| (values.mean(), deviation(values.variance()))).unzip()
-    }
-
-    /// The mean square change over `lag` frames, in variances: 2 for frames that are unrelated.
-    pub fn change(&self, deviations: &[f64], lag: usize) -> f64 {
-        let rows: Vec<usize> = self.sample(lag).collect();
-        let of = |(x, deviation): (&[f64], &f64)| {
-            rows.iter().map(|row| (x[row + lag] - x[*row]).powi(2)).sum::<f64>() / deviation.powi(2)
-        };
-        let sum: f64 = self.slices(0..self.values.nrows()).into_iter().zip(deviations).map(of).sum();
-        sum / (rows.len() * self.count()).max(1) as f64
-    }
-
-    /// The frames over which the state changes markedly: about a ninth of a period.
-    pub fn time_scale(&self) -> usize {
-        let deviations = self.moments().1;
-        let longest = self.runs.iter().map(|run| run.rows.len()).max().unwrap_or(0);
-        // Noise adds the same at every lag.
-        let (noise, mut lag) = (self.change(&deviations, 1), 1);
-        while lag < longest / 4 && self.change(&deviations, lag) - noise < 0.5 {
-            lag += lag.div_ceil(5);
-        }
-        lag
-    }
-
-    /// The coordinates of the snapshots for changes of the state, a column for each.
-    pub fn shapes(&self, changes: &CMatrix) -> CMatrix {
-        mul_mixed(&self.basis, changes)
-    }
-
-    /// The coordinates of the snapshots for states, a column for each.
-    pub fn frames(&self, states: &DMatrix<f64>) -> CMatrix {
-        let mut frames = mul(&self.basis, states);
-        frames.column_iter_mut().for_each(|mut frame| frame += &self.offset);
-        frames.map(C64::from)
-    }
-
-    /// A model's eigenfunctions over the plane of the first two variables, the others at their mean.
-    /// `evaluate` gives a column for each eigenvalue, from a row for each state.
-    pub fn eigenfunctions(
-        &self,
-        eigenvalues: Vec<C64>,
-        evaluate: impl Fn(&DMatrix<f64>, usize) -> Vec<C64> + Send + Sync + 'static,
-    ) -> Option<Arc<Eigenfunctions>> {
-        let ([first, second, ..], mean, scales) = (&self.names[..], self.moments().0, self.scales.clone())
-        else {
-            return None;
-        };
-        let at = move |index: usize, points: &[[f64; 2]]| {
-            let value = |i: usize, j: usize| points[i].get(j).map_or(mean[j], |value| value / scales[j]);
-            evaluate(&DMatrix::from_fn(points.len(), mean.len(), value), index)
-        };
-        Some(Arc::new(Eigenfunctions {
-            names: [first.clone(), second.clone()],
-            sliced: self.count() > 2,
-            visited: self
-                .sample(0)
-                .map(|row| [0, 1].map(|j| self.values[(row, j)] * self.scales[j]))
-                .collect(),
-            eigenvalues,
-            at: Box::new(at),
-        }))
-    }
-
-    /// Adds to a model what every method says about its variables.
-    pub fn describe(&self, snapshots: &Snapshots<f64>, model: &mut Model) {
-        model.rank = Some(self.rank.clone());
-        model.extras.insert("state".into(), self.names.clone().into());
-        model.warnings.extend(unused_inputs(snapshots));
-    }
-}
-
-pub fn unused_inputs(snapshots: &Snapshots<f64>) -> Option<String> {
-    (!snapshots.inputs.is_empty())
-        .then(|| "the control inputs are not used; --method control uses them".into())
 }
 
 /// A channel's name as it can stand in a formula.

@@ -217,6 +217,18 @@ impl Method {
         self.admit(snapshots, recipe)?;
         let pairs = snapshots.pairs(recipe.delays, progress)?;
         let recipe = &Recipe { rank: recipe.rank.min(pairs.numerical_rank()), ..recipe.clone() };
-        T::solver(self)(&Problem { snapshots, pairs: &pairs, recipe, progress })
+        let mut model = T::solver(self)(&Problem { snapshots, pairs: &pairs, recipe, progress })?;
+        // A method that ends in another one has the warning already.
+        model
+            .warnings
+            .extend(self.unused_inputs(snapshots).filter(|warning| !model.warnings.contains(warning)));
+        Ok(model)
+    }
+
+    /// A warning if there are control inputs, and this method does without them.
+    fn unused_inputs<T>(&self, snapshots: &Snapshots<T>) -> Option<String> {
+        let needed = self.refuses.iter().any(|(with, _)| *with == With::NoControl);
+        (!needed && !snapshots.inputs.is_empty())
+            .then(|| "the control inputs are not used; --method control uses them".into())
     }
 }

@@ -169,7 +169,7 @@ fn fit(problem: &Problem<f64>) -> Result<Model> {
         states.eigenfunctions(eigenvalues.iter().map(|l| l.value).collect(), move |at, j| {
             mul_mixed(&dictionary.evaluate(at), &eigenfunctions.columns(j, 1).into()).as_slice().into()
         });
-    states.describe(snapshots, &mut model);
+    states.describe(&mut model);
     Ok(model)
 }
 

@@ -62,6 +62,10 @@ fn missing_and_uninformative_inputs_are_named() {
     let (data, _) = driven(&square([0.9, 0.2, 0.0, 0.7]), DMatrix::from_element(1, 30, 1.0), 30);
     assert!(data.fit("method=control forecast=5").warnings().concat().contains("last values for 4 steps"));
     assert!(data.fit("method=control center").warnings().concat().contains("one choice of many"));
+    for method in ["exact", "optimized", "pod", "sindy"] {
+        let warnings = data.fit(&format!("method={method}")).warnings().concat();
+        assert_eq!(warnings.matches("inputs are not used").count(), 1, "{method}");
+    }
     assert!(Data::new(data.values).refusal("method=control").contains("without --control"));
 }
 

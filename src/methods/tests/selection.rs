@@ -76,8 +76,18 @@ fn pod_has_the_error_of_the_truncated_svd() {
         assert_near(&contributions, &sigma.as_slice()[..5], 1e-9);
         assert_near(&[error(&analysis)], &[sigma.rows_range(5..).norm()], 1e-9);
     }
-    let sensor = Data::new(field(1, 60, |_, k| (0.4 * k).sin()));
-    assert!(error(&sensor.fit("method=pod rank=2 delays=8")) < 1e-10);
+}
+
+#[test]
+fn pod_with_delays_is_the_sum_of_its_modes_to_the_last_frame() {
+    for points in [1, 16] {
+        let data = Data::new(field(points, 60, |x, k| 2.0 + (0.4 * k - x).sin()));
+        for options in ["rank=3", "rank=2 center"] {
+            let analysis = data.fit(&format!("method=pod delays=8 {options}"));
+            assert!(analysis.fits()[0].model().prediction.is_none());
+            assert!(error(&analysis) < 1e-10, "{points} {options}");
+        }
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ fn a_standing_wave_and_one_sensor_need_no_delays() {
 fn what_needs_even_steps_is_refused() {
     let data = sampled(16, jittered(50), wave);
     assert!(data.refusal("method=sparse").contains("needs even steps"));
+    assert!(error(&data.fit("method=pod")) < 1e-10);
     assert!(data.refusal("delays=2").contains("needs even time steps"));
 }
 

@@ -116,6 +116,6 @@ pub fn fit(problem: &Problem<f64>) -> Result<Model> {
             .latent(at)
             .map_or_else(|_| vec![C64::from(f64::NAN); at.nrows()], |z| combined(&z, blocks[b], rates[b]))
     });
-    states.describe(snapshots, &mut model);
+    states.describe(&mut model);
     Ok(model)
 }

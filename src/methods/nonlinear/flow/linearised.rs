@@ -114,7 +114,7 @@ impl Flow {
         model.extras.insert("about".into(), about.into());
         model.warnings = warnings;
         model.warnings.extend(self.far_from_data(states, &base, &deviations));
-        states.describe(snapshots, &mut model);
+        states.describe(&mut model);
         Ok(model)
     }
 }

@@ -21,7 +21,7 @@ use super::contents::{CENTERS, DEGREE, DICTIONARY, HARMONICS, WIDTH};
 use super::flow::{ABOUT, Flow};
 use super::regression::{DERIVATIVE, TIME, WINDOW};
 use super::simulation::blow_up;
-use super::states::{States, unused_inputs};
+use super::states::States;
 use super::timing::in_better_time;
 use crate::error::Result;
 use crate::methods::{Method, Param, Problem, Recipe};
@@ -81,7 +81,7 @@ pub fn discover(
     if !states.named && recipe.asked == crate::settings::Rank::Auto {
         found.choices.insert(0, (format!("rank {}", states.rank.used), states.rank.why.clone()));
     }
-    found.warnings.extend(trial.blown().map(blow_up).into_iter().chain(unused_inputs(snapshots)));
+    found.warnings.extend(trial.blown().map(blow_up).into_iter().chain(SINDY.unused_inputs(snapshots)));
     Ok((found, trial))
 }
 

@@ -10,7 +10,7 @@ use nalgebra::{DMatrix, DVector};
 pub use choice::keeps_channels;
 
 use crate::linalg::{C64, CMatrix, column, mul, mul_mixed};
-use crate::model::{Eigenfunctions, Model, OwnRank, Snapshots, Steps};
+use crate::model::{Eigenfunctions, Model, OwnRank, Steps};
 
 /// Frames that are enough for a statistic.
 const SAMPLE: usize = 2000;
@@ -165,14 +165,8 @@ impl States {
     }
 
     /// Adds to a model what every method says about its variables.
-    pub fn describe(&self, snapshots: &Snapshots<f64>, model: &mut Model) {
+    pub fn describe(&self, model: &mut Model) {
         model.rank = Some(self.rank.clone());
         model.extras.insert("state".into(), self.names.clone().into());
-        model.warnings.extend(unused_inputs(snapshots));
     }
-}
-
-pub fn unused_inputs(snapshots: &Snapshots<f64>) -> Option<String> {
-    (!snapshots.inputs.is_empty())
-        .then(|| "the control inputs are not used; --method control uses them".into())
 }

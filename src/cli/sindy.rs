@@ -5,8 +5,7 @@ use clap::{ArgMatches, Command};
 use super::{Subcommand, arguments, output};
 use crate::analysis::Study;
 use crate::error::{Error, Result};
-use crate::settings::{Channels, Settings, TimeAxis};
-use crate::source::Layout;
+use crate::settings::{Channels, Settings};
 use crate::{methods, report};
 
 pub const SINDY: Subcommand = Subcommand { name: "sindy", groups: arguments::FITTING, define, run };
@@ -51,19 +50,7 @@ fn run(matches: &ArgMatches, settings: Settings) -> Result<()> {
     }
     let mut joint = settings.clone();
     joint.fit.channels = Channels::Joint;
-    let discovery = output::with_progress(|progress| {
-        let mut study = Study::default();
-        let turned = joint.read.time_axis == TimeAxis::Auto
-            && is_a_table(study.source(&joint.read, progress)?.layout());
-        if turned {
-            joint.read.time_axis = TimeAxis::First;
-        }
-        let mut discovery = study.equations(&joint, 0, progress)?;
-        discovery.choices.extend(
-            turned.then(|| "time is the first axis, because the last is too short for equations".into()),
-        );
-        Ok(discovery)
-    })?;
+    let discovery = output::with_progress(|progress| Study::default().equations(&joint, 0, progress))?;
     if matches.get_flag("json") {
         output::print_json(&report::equations_json(&discovery, &settings))?;
     } else {
@@ -71,9 +58,4 @@ fn run(matches: &ArgMatches, settings: Settings) -> Result<()> {
     }
     discovery.warnings.iter().for_each(|warning| output::complain("warning", warning));
     Ok(())
-}
-
-/// A long matrix with few columns is read as a few frames of a field, which no equation could come from.
-fn is_a_table(layout: &Layout) -> bool {
-    matches!(layout.geometry.shape()[..], [points] if layout.frames < 10 && points > 10 * layout.frames)
 }

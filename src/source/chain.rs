@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::store::check_alike;
+use super::agreement::check_alike;
+use super::spans::overlaps;
 use super::{Controls, Geometry, Layout, Request, Source, Timing, in_file};
 use crate::clock::Stated;
 use crate::error::{Error, Result};
@@ -138,11 +139,9 @@ impl Source for Chain {
         out: &mut [f64],
     ) -> Result<()> {
         let per_frame = points.len() * self.layout.variables[variable].parts();
-        let first = self.parts.partition_point(|(_, span)| span.end <= frames.start);
-        for (source, span) in self.parts[first..].iter().take_while(|(_, span)| span.start < frames.end) {
-            let (start, end) = (span.start.max(frames.start), span.end.min(frames.end));
-            let target = &mut out[(start - frames.start) * per_frame..(end - frames.start) * per_frame];
-            source.read(variable, points.clone(), start - span.start..end - span.start, target)?;
+        for (source, own, done) in overlaps(&self.parts, frames) {
+            let target = &mut out[done * per_frame..][..own.len() * per_frame];
+            source.read(variable, points.clone(), own, target)?;
         }
         Ok(())
     }

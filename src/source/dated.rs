@@ -70,7 +70,7 @@ impl Dated {
     }
 }
 
-fn is_year(digits: &str) -> bool {
+pub fn is_year(digits: &str) -> bool {
     digits.len() == 4 && ("1800".."2200").contains(&digits)
 }
 

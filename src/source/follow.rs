@@ -14,7 +14,7 @@ use super::names::{self, Numbered};
 use super::{Layout, Request, Source, folder, open, relabel, samples};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::settings::{Read, TimeAxis};
+use crate::settings::Read;
 
 /// A folder's own time of change can be this coarse, so it is listed for this long after any change.
 const COARSE: Duration = Duration::from_secs(2);
@@ -151,14 +151,7 @@ impl Follower {
         if !intact || self.memo.is_empty() {
             (self.room, self.memo) = (Self::room(&self.read), Memo::default());
         }
-        let (mut source, count) = self.open_complete(files, progress)?;
-        if let Some(taken) =
-            self.taken.as_ref().filter(|_| self.read.time_axis == TimeAxis::Auto && count == 1)
-            && let Some(axis) = growing_axis(taken.source.layout(), source.layout())
-        {
-            self.read.time_axis = axis;
-            source = self.open_complete(files, progress)?.0;
-        }
+        let (source, count) = self.open_complete(files, progress)?;
         let mut layout = source.layout().clone();
         layout.choices.extend(remark);
         let (source, files) = (relabel(source, layout), files[..count].to_vec());
@@ -247,18 +240,4 @@ impl Taken {
             _ => 0,
         }
     }
-}
-
-/// Where time lies in an array that has gained points and no frames: along the axis that grew.
-fn growing_axis(old: &Layout, new: &Layout) -> Option<TimeAxis> {
-    let (before, after) = (old.geometry.shape(), new.geometry.shape());
-    if old.frames != new.frames || new.geometry.points() <= old.geometry.points() || old.format != new.format
-    {
-        return None;
-    }
-    // A matrix was read with time last, and any other array with time first.
-    new.format.starts_with("NumPy").then_some(match (&before[..], &after[..]) {
-        ([_], [_]) => TimeAxis::First,
-        _ => TimeAxis::Last,
-    })
 }

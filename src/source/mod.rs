@@ -1,5 +1,6 @@
 //! Where frames come from: files in many formats, and the built-in samples.
 
+mod agreement;
 mod animation;
 mod arrays;
 mod bytes;
@@ -20,6 +21,8 @@ mod picture;
 pub mod samples;
 mod series;
 mod sheet;
+mod spans;
+mod stamped;
 mod store;
 mod strided;
 #[cfg(test)]
@@ -44,6 +47,7 @@ pub use sheet::Sheet;
 pub use timing::Timing;
 
 use crate::error::Result;
+use crate::settings::{Shape, Value};
 
 /// Frames that can be read in any order, from many threads at once.
 pub trait Source: Send + Sync {
@@ -69,7 +73,7 @@ pub trait Source: Send + Sync {
 
 /// A shape as `--shape` takes it: `90x160`.
 pub fn shape_text(shape: &[usize]) -> String {
-    shape.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
+    Shape(shape.into()).show()
 }
 
 /// The first few of some names, and how many more there are.

@@ -1,9 +1,12 @@
 //! What the names of frames say: their order, their pattern, and holes in their numbers.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::Layout;
+use super::{Layout, stamped};
+use crate::error::{Error, Result};
+use crate::settings::DateOrder;
 use crate::text::{counted, number};
 
 /// A name split into its numbers and the text around them.
@@ -47,7 +50,7 @@ fn numbered(names: &[String]) -> Vec<Numbered> {
     let split = |decimals| signed(names, names.iter().map(|name| Numbered::new(name, decimals)).collect());
     let decimal = split(true);
     let key = |name: &Numbered| (name.pattern.clone(), name.numbers.iter().map(|n| n.to_bits()).collect());
-    let distinct: std::collections::HashSet<(String, Vec<u64>)> = decimal.iter().map(key).collect();
+    let distinct: HashSet<(String, Vec<u64>)> = decimal.iter().map(key).collect();
     if distinct.len() == names.len() { decimal } else { split(false) }
 }
 
@@ -109,17 +112,49 @@ pub fn stem(path: &Path) -> String {
     path.with_extension("").to_string_lossy().into()
 }
 
-/// Looks for holes in the numbers of frame files.
-pub fn report_holes(paths: &[PathBuf], layout: &mut Layout) {
-    report_holes_in(&paths.iter().map(|path| stem(path)).collect::<Vec<_>>(), layout);
+/// Places frame files in time: by the dates in their names, or else by any holes in their numbers.
+pub fn place_in_time(paths: &[PathBuf], layout: &mut Layout, order: DateOrder) {
+    let names: Vec<String> = paths.iter().map(|path| stem(path)).collect();
+    match stamped::timing(&names, order).filter(|_| layout.timing.step.is_none()) {
+        Some(timing) => {
+            layout.timing = timing;
+            layout.choices.push("the times are read from the names of the files".into());
+        }
+        None => report_holes(&names, layout),
+    }
+}
+
+/// Refuses files whose names show that some are not later than others, but beside them.
+pub fn check_one_series(paths: &[PathBuf]) -> Result<()> {
+    let names: Vec<String> = paths.iter().map(|path| stem(path)).collect();
+    let counters = counters(&names);
+    for (span, numbers) in &counters {
+        let before = names[0][..span.start].trim_end_matches(['_', '-', ' ']);
+        let word = &before[before.trim_end_matches(char::is_alphabetic).len()..];
+        let count = numbers.iter().map(|number| number.to_bits()).collect::<HashSet<_>>().len();
+        // Beside a number of the frame, each of its values has many files.
+        let is_crossed = counters.len() > 1 && names.len() >= 2 * count;
+        let what = match &*word.to_lowercase() {
+            "ch" | "chan" | "channel" if is_crossed || count <= 4 => "channels",
+            "pos" | "position" if is_crossed || count <= 4 => "positions",
+            "cam" | "camera" if is_crossed => "cameras",
+            "c" | "w" if is_crossed => "channels",
+            "z" if is_crossed => "slices",
+            _ => continue,
+        };
+        let label = &names[0][before.len() - word.len()..span.end];
+        let cause = format!("the names show {count} {what}, which do not follow each other in time");
+        return Err(Error::file(&paths[0], format!("{cause}; name the files of one, such as *{label}*")));
+    }
+    Ok(())
 }
 
 /// Warns of missing frame numbers, and gives the frames the times that their numbers say.
-pub fn report_holes_in(names: &[String], layout: &mut Layout) {
+pub fn report_holes(names: &[String], layout: &mut Layout) {
     let numbers = match &counters(names)[..] {
-        [numbers] if numbers.is_sorted_by(|a, b| a < b) => numbers.clone(),
-        [major, minor] if restarts(major, minor) => {
-            let warning = "two numbers change in the names, and the second starts again; if the first tells cameras or runs apart, name the files of one";
+        [(_, numbers)] if numbers.is_sorted_by(|a, b| a < b) => numbers.clone(),
+        [(_, major), (_, minor)] if restarts(major, minor) => {
+            let warning = "two numbers change in the names, and the second starts again; if one tells cameras or runs apart, name the files of one";
             return layout.warnings.push(warning.into());
         }
         _ => return,
@@ -149,21 +184,20 @@ pub fn report_holes_in(names: &[String], layout: &mut Layout) {
     }
 }
 
-/// Each number that changes from name to name, if the names share a pattern.
-fn counters(names: &[String]) -> Vec<Vec<f64>> {
+/// Each number that changes from name to name and its place in the first, if the names share a pattern.
+fn counters(names: &[String]) -> Vec<(Range<usize>, Vec<f64>)> {
     let names = numbered(names);
     let first = names.first().filter(|first| names.iter().all(|name| name.pattern == first.pattern));
     let column = |i: usize| names.iter().map(|name| name.numbers.get(i).copied()).collect::<Option<Vec<_>>>();
-    let columns = (0..first.map_or(0, |first| first.numbers.len())).filter_map(column);
-    columns.filter(|numbers| numbers.iter().any(|number| *number != numbers[0])).collect()
+    let spans = first.iter().flat_map(|first| first.spans.iter().cloned().enumerate());
+    let columns = spans.filter_map(|(i, span)| Some((span, column(i)?)));
+    columns.filter(|(_, numbers)| numbers.iter().any(|number| *number != numbers[0])).collect()
 }
 
-/// Whether `minor` counts the same frames for each of a few values of `major`, which is no year.
+/// Whether `minor` counts the same frames for each value of `major`, which is no year.
 fn restarts(major: &[f64], minor: &[f64]) -> bool {
     let length = major.iter().take_while(|number| **number == major[0]).count();
-    major[0] < 1000.0
-        && length * length > major.len()
-        && minor.chunks(length).all(|run| run == &minor[..length])
+    major[0] < 1000.0 && length > 1 && minor.chunks(length).all(|run| run == &minor[..length])
 }
 
 #[cfg(test)]
@@ -177,7 +211,7 @@ mod tests {
 
     fn holes(names: &str) -> (Option<Vec<f64>>, usize) {
         let mut layout = Layout::new("", vec![Variable::real("u")], Geometry::Channels(vec![]), 0);
-        report_holes_in(&names.split(' ').map(Into::into).collect::<Vec<_>>(), &mut layout);
+        report_holes(&names.split(' ').map(Into::into).collect::<Vec<_>>(), &mut layout);
         (layout.timing.times, layout.warnings.len())
     }
 
@@ -193,10 +227,20 @@ mod tests {
     }
 
     #[test]
+    fn channels_and_positions_are_not_frames() {
+        let check = |names: &str| check_one_series(&Vec::from_iter(names.split(' ').map(PathBuf::from)));
+        let refusal = check("t0_ch00.tif t0_ch01.tif t1_ch00.tif t1_ch01.tif").unwrap_err().to_string();
+        assert!(refusal.contains("2 channels") && refusal.ends_with("*ch00*"), "{refusal}");
+        assert!(check("a_Pos0.tif a_Pos1.tif").is_err());
+        assert!(check("cam1.tif cam2.tif").is_ok() && check("t0_ch1.tif t1_ch1.tif").is_ok());
+    }
+
+    #[test]
     fn a_hole_moves_the_later_frames_but_a_clock_does_not() {
         assert_eq!(holes("f10 f20 f40 f50"), (Some(vec![0.0, 1.0, 3.0, 4.0]), 1));
         assert_eq!(holes("v0.20 v0.21 v0.22 v0.23"), (None, 0));
         assert_eq!(holes("c1_1 c1_2 c1_3 c2_1 c2_2 c2_3"), (None, 1));
+        assert_eq!(holes("1_1 1_2 2_1 2_2 3_1 3_2"), (None, 1));
         assert_eq!(holes("ms0 ms33 ms67 ms100"), (None, 0));
         assert_eq!(holes("c120058 c120059 c120100 c120101"), (None, 1));
     }

@@ -63,6 +63,7 @@ fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
     }
     let (paths, remark) = files(inputs, request.read)?;
     let reader = format::reader(&paths)?;
+    names::check_one_series(&paths)?;
     let source = match reader {
         Reader::Picture(_) if animation::is_animated_png(&paths[0]) => animation::open(&paths, request)?,
         Reader::Picture(decode) => series::open(&paths, request, decode)?,

@@ -43,6 +43,6 @@ pub fn open(
     } else if layout.timing.times.is_some() {
         return Ok(Arc::new(stored));
     }
-    names::report_holes(paths, &mut layout);
+    names::place_in_time(paths, &mut layout, request.read.date_order);
     Ok(relabel(Arc::new(stored), layout))
 }

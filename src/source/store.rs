@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use super::agreement::check_alike;
 use super::bytes::{Bytes, Room};
 use super::dtype::Dtype;
 use super::frame::Frame;
 use super::strided::Strided;
-use super::{Layout, Request, Source, shape_text};
+use super::{Layout, Request, Source};
 use crate::error::{Error, Result};
 use crate::progress::lock;
 
@@ -96,36 +97,6 @@ impl<'a> Store<'a> {
         }
         Ok(Stored { layout, frames })
     }
-}
-
-/// Fails unless frames of both layouts can follow each other. Grey pictures may mix with colour.
-pub fn check_alike(first: &Layout, next: &Layout) -> Result<()> {
-    let differ = |what: &str, this: String, others: String| {
-        Err(Error::invalid(format!("{what} {this}, but the first frame has {others}")))
-    };
-    let (shape, expected) = (next.geometry.shape(), first.geometry.shape());
-    if shape != expected {
-        return differ("frames differ in size: this one has", shape_text(&shape), shape_text(&expected));
-    }
-    let picture = |layout: &Layout| layout.color.is_some() || layout.variables[0].name == "gray";
-    if picture(first) && picture(next) {
-        // 8 and 16 bits put the same brightness on different scales.
-        let depth = |layout: &Layout| layout.format.rsplit(' ').next().unwrap_or_default().to_owned();
-        return if depth(first) == depth(next) {
-            Ok(())
-        } else {
-            differ("frames differ in depth: this one has", depth(next), depth(first))
-        };
-    }
-    let parts = |layout: &Layout| layout.variables.iter().map(|v| v.complex).collect::<Vec<_>>();
-    if parts(first) != parts(next) {
-        let list = |layout: &Layout| {
-            let name = |v: &super::Variable| format!("{}{}", if v.complex { "complex " } else { "" }, v.name);
-            layout.variables.iter().map(name).collect::<Vec<_>>().join(", ")
-        };
-        return differ("frames differ in their variables: this one has", list(next), list(first));
-    }
-    Ok(())
 }
 
 /// A source of decoded frames.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::bytes::{Bytes, with_buffer};
 use super::dtype::{Dtype, Kind};
+use super::spans::pieces;
 use crate::error::Result;
 
 /// Bytes fetched at once: they should still be in the second-level cache when they are decoded.
@@ -145,12 +146,6 @@ impl Strided {
         }
         Ok(())
     }
-}
-
-/// `0..count` in ranges of `size`, or of one if that is zero.
-pub fn pieces(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
-    let size = size.max(1);
-    (0..count).step_by(size).map(move |start| start..count.min(start + size))
 }
 
 #[cfg(test)]

@@ -10,6 +10,19 @@ use crate::source::{Request, shape_text};
 /// The most arrays that one file may list.
 pub const MOST_ARRAYS: usize = 1_000_000;
 
+/// Levels of structs and cells.
+const DEEPEST: usize = 32;
+
+/// Fails if a file nests too deep, or has listed too many arrays.
+pub fn check_limits(depth: usize, listed: usize) -> Result<()> {
+    match depth > DEEPEST || listed > MOST_ARRAYS {
+        true => {
+            Err(Error::invalid("the file nests more than 32 levels deep or holds more than a million arrays"))
+        }
+        false => Ok(()),
+    }
+}
+
 /// The numeric arrays of a file.
 pub struct Contents {
     /// For people: `NumPy array`.
@@ -37,6 +50,11 @@ pub enum Habit {
 pub trait Archive {
     /// For each of `arrays`, by its place in the list, the real part and then any imaginary part.
     fn load(&self, arrays: &[usize], request: &Request) -> Result<Vec<Vec<Part>>>;
+
+    /// The axis along which an array is being added to, or was meant to be, if the file shows one.
+    fn growing_axis(&self, _array: usize) -> Option<usize> {
+        None
+    }
 
     /// How far along an axis an array was written, if the file shows that the rest never was.
     fn written(&self, _array: usize, _axis: usize, _request: &Request) -> Result<Option<usize>> {

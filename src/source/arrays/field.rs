@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::contents::{Array, Attribute, Habit, Part};
 use crate::error::Result;
 use crate::source::dtype::Kind;
+use crate::source::spans::{in_turn, overlaps};
 use crate::source::strided::Strided;
 use crate::source::{Layout, Source};
 
@@ -184,17 +185,17 @@ pub struct Segment {
 /// A source made of arrays.
 pub struct Arrays {
     layout: Layout,
-    /// Each segment's first frame, and its fields.
-    segments: Vec<(usize, Segment)>,
+    /// The fields of each segment, and its frames.
+    segments: Vec<(Vec<Field>, Range<usize>)>,
 }
 
 impl Arrays {
     /// Each segment has a field for each variable, or for each channel of the only variable.
     pub fn new(layout: Layout, segments: Vec<Segment>) -> Self {
-        let start = |end: &mut usize, segment: Segment| {
-            Some((std::mem::replace(end, *end + segment.frames), segment))
-        };
-        Self { layout, segments: segments.into_iter().scan(0, start).collect() }
+        Self {
+            layout,
+            segments: in_turn(segments.into_iter().map(|segment| (segment.fields, segment.frames))),
+        }
     }
 }
 
@@ -211,16 +212,12 @@ impl Source for Arrays {
         out: &mut [f64],
     ) -> Result<()> {
         let per_frame = points.len() * self.layout.variables[variable].parts();
-        let first = self.segments.partition_point(|(start, segment)| start + segment.frames <= frames.start);
-        let touched =
-            self.segments[first..].iter().take_while(|(start, _)| *start < frames.end && per_frame > 0);
-        for (start, segment) in touched {
-            let own = frames.start.saturating_sub(*start)..segment.frames.min(frames.end - start);
-            let out = &mut out[(start + own.start - frames.start) * per_frame..];
-            if segment.fields.len() == self.layout.variables.len() {
-                segment.fields[variable].read(points.clone(), own, out, points.len())?;
+        for (fields, own, done) in overlaps(&self.segments, frames).filter(|_| per_frame > 0) {
+            let out = &mut out[done * per_frame..];
+            if fields.len() == self.layout.variables.len() {
+                fields[variable].read(points.clone(), own, out, points.len())?;
             } else {
-                for (row, channel) in segment.fields[points.clone()].iter().enumerate() {
+                for (row, channel) in fields[points.clone()].iter().enumerate() {
                     channel.read(0..1, own.clone(), &mut out[row..], points.len())?;
                 }
             }

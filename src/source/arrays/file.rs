@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use super::clock::{self, Clock};
 use super::contents::{Contents, Part};
 use super::field::{Arrays, Axes, Field, Segment};
 use super::scope::Scope;
-use super::time::{self, Clock};
-use super::{extras, flat, select, space};
+use super::{extras, flat, select, space, time};
 use crate::error::{Error, Result};
+use crate::source::agreement;
 use crate::source::frame::COLORS;
-use crate::source::{Geometry, Layout, Request, Variable, names, shape_text};
+use crate::source::{Geometry, Layout, Request, Variable, names};
 use crate::text::counted;
 
 /// Arrays of one frame that are no larger than this are copied, which saves a system call on every read.
@@ -77,7 +78,7 @@ pub fn first(
     (layout.weights, layout.choices) = (extras::weights(&scope, &axes)?, choices);
     if chosen[0].is_series() && layout.timing.times.is_none() {
         let members = chosen[0].members.iter().map(|index| contents.arrays[*index].name.clone());
-        names::report_holes_in(&members.collect::<Vec<_>>(), &mut layout);
+        names::report_holes(&members.collect::<Vec<_>>(), &mut layout);
     }
     if let Some(sides) = flat::sides(&scope, &layout)? {
         // The values show which side comes first, so they are needed even for the layout.
@@ -89,15 +90,6 @@ pub fn first(
             false => frames.segments.clone(),
         };
         flat::fold(&scope, sides, &Arrays::new(layout.clone(), segments), &mut layout)?;
-    }
-    let guessed = layout.timing.times.is_none() && request.read.time_axis == Default::default();
-    if let (true, Some(1), [rows, columns @ ..=8]) = (guessed, time_axis, &data.shape[..])
-        && *rows >= 20 * columns
-    {
-        let columns = counted(*columns, "column");
-        layout.warnings.push(format!(
-            "the array's {columns} were read as frames; if each row is a time, pass --time-axis first"
-        ));
     }
     Ok((Plan { frame: frame(&scope, time_axis), layout, axes, names }, frames))
 }
@@ -118,13 +110,16 @@ pub fn further(path: &Path, contents: &Contents, request: &Request, plan: &Plan)
     if shape != plan.frame.0
         || scope.data().shape.len() != shape.len() + usize::from(plan.axes.time.is_some())
     {
-        let (this, first) = (shape_text(&shape), shape_text(&plan.frame.0));
-        return Err(Error::invalid(format!(
-            "frames differ in size: this one has {this}, but the first frame has {first}"
-        )));
+        return Err(agreement::sizes_differ(&shape, &plan.frame.0, plan.axes.time.is_none()));
     }
     if complex != plan.frame.1 {
         return Err(Error::invalid("some frames are complex and others are real"));
+    }
+    let own = space::geometry(&scope, &plan.axes, &mut Vec::new())?;
+    let (variables, geometry) = variables(&scope, &plan.axes, own);
+    agreement::check_units(&plan.layout.variables, &variables)?;
+    if request.read.shape.is_none() && geometry.shape() == plan.layout.geometry.shape() {
+        agreement::check_positions(&plan.layout.geometry, &geometry)?;
     }
     frames(&scope, &plan.axes)
 }
@@ -176,7 +171,7 @@ fn frames(scope: &Scope, axes: &Axes) -> Result<Frames> {
         let unwritten = counted(length - each, "frame");
         warnings.extend((each < length).then(|| format!("left out, as never written: the last {unwritten}")));
     }
-    let clock = time::clock(scope, axes.time, arrays * each, &mut warnings)?;
+    let clock = clock::find(scope, axes.time, arrays * each, &mut warnings)?;
     let mut frames = Frames { count: arrays * each, clock, warnings, segments: Vec::new() };
     if scope.request.layout_only {
         return Ok(frames);

@@ -9,7 +9,7 @@ use sirocco::inflate::Reader;
 use crate::error::{Error, Result};
 use crate::source::Request;
 use crate::source::bytes::Bytes;
-use crate::source::strided::pieces;
+use crate::source::spans::pieces;
 
 /// Deflate cannot shrink data further than this.
 const BEST_RATIO: usize = 1032;

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::contents::{Archive, Array, Contents, Habit, MOST_ARRAYS, Part};
+use super::contents::{Archive, Array, Contents, Habit, Part, check_limits};
 use super::hdf5;
 use super::inflate::Deflated;
 use crate::error::{Error, Result};
@@ -23,8 +23,6 @@ const CELL: u32 = 1;
 const STRUCT: u32 = 2;
 const OPAQUE: u32 = 17;
 const COMPLEX_FLAG: u32 = 0x800;
-/// Levels of structs and cells.
-pub const DEEPEST: usize = 32;
 /// Bytes of a name, a shape or a struct's field names.
 const LONGEST_LABEL: usize = 1 << 20;
 /// Enough for the flags, shape and name of a matrix.
@@ -238,11 +236,7 @@ impl Found {
 
     /// Lists a matrix, under the name that its struct or cell gives it, or else its own.
     fn matrix(&mut self, mut matrix: Elements, name: Option<String>, depth: usize) -> Result<()> {
-        if depth > DEEPEST || self.arrays.len() + self.skipped.len() > MOST_ARRAYS {
-            return Err(Error::invalid(
-                "the file nests more than 32 levels deep or holds more than a million arrays",
-            ));
-        }
+        check_limits(depth, self.arrays.len() + self.skipped.len())?;
         if matrix.span.is_empty() {
             return Ok(());
         }

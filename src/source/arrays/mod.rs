@@ -1,6 +1,7 @@
 //! Files that hold named arrays. A format lists its arrays; choosing the data, its time axis and its
 //! coordinates is the same for all.
 
+mod clock;
 mod contents;
 mod extras;
 mod field;
@@ -28,6 +29,7 @@ use self::field::Arrays;
 use self::file::Frames;
 use super::{Layout, Request, Source, in_file, names};
 use crate::error::{Error, Result};
+use crate::settings::DateOrder;
 use crate::text::counted;
 
 /// Lists the arrays of a file.
@@ -56,7 +58,7 @@ pub fn open(paths: &[PathBuf], list: List, request: &Request) -> Result<Arc<dyn 
 
     let mut layout = plan.layout;
     if files.len() > 1 {
-        join(&mut layout, &mut files, paths)?;
+        join(&mut layout, &mut files, paths, request.read.date_order)?;
     }
     for warning in files.iter().flat_map(|file| &file.warnings) {
         if !layout.warnings.contains(warning) {
@@ -69,7 +71,7 @@ pub fn open(paths: &[PathBuf], list: List, request: &Request) -> Result<Arc<dyn 
 }
 
 /// Extends the layout of the first file over all, and sorts those by time where they give it.
-fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<()> {
+fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf], order: DateOrder) -> Result<()> {
     layout.frames = files.iter().map(|file| file.count).sum();
     let one_each = layout.frames == files.len();
     layout.choices.push(match one_each {
@@ -93,7 +95,7 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf]) -> Result<
         layout.timing.times = None;
         layout.choices.extend(names::order_text(paths));
         if one_each {
-            names::report_holes(paths, layout);
+            names::place_in_time(paths, layout, order);
         }
         return Ok(());
     };

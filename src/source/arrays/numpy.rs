@@ -88,8 +88,7 @@ impl Header {
                 array.attributes.0.insert(name.into(), Attribute::Text(text));
             }
         }
-        if growing && !array.shape.is_empty() {
-            let slowest = if array.column_major { array.shape.len() - 1 } else { 0 };
+        if let Some(slowest) = slowest_axis(&array).filter(|_| growing) {
             array.shape[slowest] = 1;
             array.shape[slowest] = (length - start) / (array.count() * array.item_size()).max(1);
             if array.count() == 0 {
@@ -128,8 +127,40 @@ pub fn list_npy(path: &Path, request: &Request) -> Result<Contents> {
             "it holds several arrays, one after another; stack them into one, or save a file for each",
         ));
     }
-    let parts = vec![header.parts(&bytes, 0)];
-    Ok(contents("NumPy array", vec![header.array], Box::new(parts)))
+    let slowest = slowest_axis(&header.array);
+    let growing = request.follow.zip(slowest).and_then(|(memo, axis)| {
+        // An array that is saved anew is forgotten, so one that was shorter before has been added to.
+        let now = header.array.shape[axis];
+        let Shortest(least) = memo.take(path).unwrap_or(Shortest(now));
+        memo.put(path, Shortest(least));
+        (now == 1 || least < now).then_some(axis)
+    });
+    let archive = Single { parts: header.parts(&bytes, 0), growing };
+    Ok(contents("NumPy array", vec![header.array], Box::new(archive)))
+}
+
+/// The axis along which more values can be added to the end of a file.
+fn slowest_axis(array: &Array) -> Option<usize> {
+    array.shape.len().checked_sub(1).map(|last| if array.column_major { last } else { 0 })
+}
+
+/// The length of that axis when a followed file was first read.
+struct Shortest(usize);
+
+/// The one array of a `.npy` file.
+struct Single {
+    parts: Vec<Part>,
+    growing: Option<usize>,
+}
+
+impl Archive for Single {
+    fn load(&self, arrays: &[usize], _: &Request) -> Result<Vec<Vec<Part>>> {
+        Ok(vec![self.parts.clone(); arrays.len()])
+    }
+
+    fn growing_axis(&self, _: usize) -> Option<usize> {
+        self.growing
+    }
 }
 
 /// One array of an archive.

@@ -17,7 +17,8 @@ pub fn parent(name: &str) -> &str {
 
 /// A name in lower case, without underscores and without an ending such as that of `t_vec` or `xs`.
 fn core(name: &str) -> String {
-    let name = leaf(name).to_lowercase().replace(['_', '-', ' '], "");
+    // The cells of a MATLAB cell array have the role of the whole.
+    let name = leaf(name).split('{').next().unwrap_or_default().to_lowercase().replace(['_', '-', ' '], "");
     let endings = ["vector", "vec", "star", "span", "eval", "grid", "axis", "coordinate", "coords", "coord"];
     let endings = endings.iter().chain(&["values", "vals", "array", "list", "stamps", "stamp", "s"]);
     let core =
@@ -26,8 +27,19 @@ fn core(name: &str) -> String {
 }
 
 pub fn is_time_name(name: &str) -> bool {
-    let known =
-        ["t", "tt", "time", "validtime", "timecounter", "oceantime", "xtime", "date", "datetime", "year"];
+    let known = [
+        "t",
+        "tt",
+        "tout",
+        "time",
+        "validtime",
+        "timecounter",
+        "oceantime",
+        "xtime",
+        "date",
+        "datetime",
+        "year",
+    ];
     known.contains(&&*core(name)) || leaf(name).eq_ignore_ascii_case("timestamps")
 }
 
@@ -50,7 +62,7 @@ pub fn is_step_name(name: &str) -> bool {
 /// Names of a number of frames per second.
 pub fn is_rate_name(name: &str) -> bool {
     let name = leaf(name).to_lowercase().replace('_', "");
-    ["fs", "fps", "framerate", "samplerate", "samplingrate"].contains(&&*name)
+    ["fs", "fps", "srate", "framerate", "samplerate", "samplingrate"].contains(&&*name)
 }
 
 /// A direction in space, in the order of a grid's axes.
@@ -77,6 +89,16 @@ pub fn direction(array: &Array) -> Option<Direction> {
         (Some("Z"), _) => Some(Direction::Z),
         _ => direction_of_name(&array.name),
     }
+}
+
+/// Whether it holds latitudes, by the names that weather and ocean models give their meshes.
+pub fn is_latitude(array: &Array) -> bool {
+    ["lat", "latitude", "xlat", "navlat", "latrho", "tlat"].contains(&&*core(&array.name))
+        || matches!(array.attributes.unit(), Some("degrees_north" | "degree_north"))
+}
+
+pub fn is_longitude(array: &Array) -> bool {
+    ["lon", "longitude"].contains(&&*core(&array.name)) || array.attributes.unit() == Some("degrees_east")
 }
 
 /// Whether it could be a list of points, with a column or a row for each of x and y.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::contents::{Array, Contents};
-use super::roles::{self, leaf};
+use super::roles::{self, leaf, parent};
 use crate::error::{Error, Result};
 use crate::source::names::{self, Numbered};
 use crate::source::{list_text, shape_text};
@@ -40,10 +40,27 @@ impl Entry {
 /// The arrays whose names differ only in their numbers, in the order of those.
 fn numbered(contents: &Contents) -> Vec<Entry> {
     let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (index, array) in contents.arrays.iter().enumerate() {
-        groups.entry(Numbered::new(&array.name, true).pattern).or_default().push(index);
+    let is_whole = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let homes: HashSet<&str> = contents
+        .arrays
+        .iter()
+        .filter(|array| is_whole(leaf(&array.name)))
+        .map(|array| parent(&array.name))
+        .collect();
+    // FEniCSx names its frames by their times, with an underscore for the point: 0, 0_05, 0_1.
+    let name = |index: &usize| {
+        let name = &contents.arrays[*index].name;
+        match leaf(name)
+            .split_once('_')
+            .filter(|(a, b)| is_whole(a) && is_whole(b) && homes.contains(parent(name)))
+        {
+            Some((whole, fraction)) => format!("{}{whole}.{fraction}", parent(name)),
+            None => name.clone(),
+        }
+    };
+    for index in 0..contents.arrays.len() {
+        groups.entry(Numbered::new(&name(&index), true).pattern).or_default().push(index);
     }
-    let name = |index: &usize| contents.arrays[*index].name.clone();
     let entry = |members: Vec<usize>| {
         let members = names::sort(members, name);
         Entry { name: names::wildcard(&members.iter().map(name).collect::<Vec<_>>()), members }
@@ -136,6 +153,18 @@ pub fn choose(path: &Path, contents: &Contents, entries: &[Entry], wanted: &[Str
                 shape_text(&entry.shape(contents))
             )));
         }
+    }
+    let axes = |entry: &Entry| &entry.first(contents).dimensions;
+    let turned = |entry: &&Entry| {
+        axes(entry) != axes(&chosen[0])
+            && axes(entry).iter().all(|name| !name.is_empty() && axes(&chosen[0]).contains(name))
+    };
+    if let Some(entry) = chosen.iter().filter(|entry| !axes(entry).is_empty()).find(turned) {
+        let [first, other] =
+            [&chosen[0], entry].map(|entry| format!("{} has ({})", entry.name, axes(entry).join(", ")));
+        return Err(Error::invalid(format!(
+            "variables must have their axes in one order, but {first} and {other}"
+        )));
     }
     if shape.contains(&0) {
         return Err(Error::invalid(format!(

@@ -75,24 +75,35 @@ pub fn geometry(scope: &Scope, axes: &Axes, choices: &mut Vec<String>) -> Result
     for (axis, place) in grid.axes.iter_mut().zip(&order) {
         axis.name = data.dimension(*place).map_or(&*axis.name, leaf).into();
     }
-    match positions(scope, &order)? {
-        Some(found) => {
-            let names: Vec<&str> = found.iter().map(|along| along.array.name.as_str()).collect();
-            choices.push(format!("the coordinates are read from {}", names.join(" and ")));
-            let strides = |grid: &Grid| grid.axes.iter().map(|axis| axis.stride).collect::<Vec<_>>();
-            let stored = strides(&grid);
-            grid.axes = orient(grid.axes, found);
-            if strides(&grid) != stored {
-                let names: Vec<&str> = grid.axes.iter().map(|axis| axis.name.as_str()).collect();
-                choices.push(format!("the axes of a frame are put in the order {}", names.join(", ")));
-            }
+    let found = positions(scope, &order)?;
+    let names: Vec<&str> = found.iter().flatten().map(|along| along.array.name.as_str()).collect();
+    if !names.is_empty() {
+        choices.push(format!("the coordinates are read from {}", names.join(" and ")));
+        let strides = |grid: &Grid| grid.axes.iter().map(|axis| axis.stride).collect::<Vec<_>>();
+        let stored = strides(&grid);
+        grid.axes = orient(grid.axes, found);
+        if strides(&grid) != stored {
+            let names: Vec<&str> = grid.axes.iter().map(|axis| axis.name.as_str()).collect();
+            choices.push(format!("the axes of a frame are put in the order {}", names.join(", ")));
         }
-        None if order.len() == 1 && points <= MOST_CHANNELS => {
-            return Ok(Geometry::Channels((0..points).map(|point| point.to_string()).collect()));
+    } else if order.len() == 1 && points <= MOST_CHANNELS {
+        return Ok(Geometry::Channels((0..points).map(|point| point.to_string()).collect()));
+    } else if let Some(name) = rows_run_north(scope, &shape)? {
+        choices.push(format!("the first row is at the bottom, because {name} rises from row to row"));
+        for axis in &mut grid.axes[order.len() - 2..] {
+            axis.coordinates = Some((0..axis.length).map(|index| index as f64).collect());
         }
-        None => {}
     }
     Ok(Geometry::Grid(grid))
+}
+
+/// The name of a curved mesh of latitudes, if those rise along the rows of a frame.
+fn rows_run_north<'a>(scope: &Scope<'a>, shape: &[usize]) -> Result<Option<&'a str>> {
+    let [.., rows, columns] = *shape else { return Ok(None) };
+    let meshes = scope.siblings(|array| roles::is_latitude(array) && array.shape.ends_with(&[rows, columns]));
+    let Some((index, array)) = meshes.first() else { return Ok(None) };
+    let latitudes = scope.values(*index)?;
+    Ok((latitudes[columns / 2] < latitudes[(rows - 1) * columns + columns / 2]).then_some(&array.name))
 }
 
 /// The grid that `--shape` asks for, as the file's own tools would reshape a frame.
@@ -144,8 +155,8 @@ struct Along<'a> {
     values: Vec<f64>,
 }
 
-/// Positions for every one of the data's axes in `order`, if the file has them.
-fn positions<'a>(scope: &Scope<'a>, order: &[usize]) -> Result<Option<Vec<Along<'a>>>> {
+/// Positions for the data's axes in `order`: for all of them, or else for those with a named scale.
+fn positions<'a>(scope: &Scope<'a>, order: &[usize]) -> Result<Vec<Option<Along<'a>>>> {
     let data = scope.data();
     let shape: Vec<usize> = order.iter().map(|axis| data.shape[*axis]).collect();
     let squeezed = |array: &Array| array.shape.iter().copied().filter(|n| *n > 1).collect::<Vec<_>>();
@@ -155,10 +166,10 @@ fn positions<'a>(scope: &Scope<'a>, order: &[usize]) -> Result<Option<Vec<Along<
     let place = |direction| (z_last && direction == Some(Direction::Z), direction);
     others.sort_by_key(|(_, array)| place(roles::direction(array)));
 
-    let mut found: Vec<Along> = Vec::new();
+    let mut found: Vec<Option<Along>> = Vec::new();
     for (place, axis) in order.iter().enumerate() {
         let unused = |array: &Array| {
-            found.iter().all(|along| roles::direction(along.array) != roles::direction(array))
+            found.iter().flatten().all(|along| roles::direction(along.array) != roles::direction(array))
         };
         let fits = |array: &Array| squeezed(array) == [shape[place]] || squeezed(array) == shape;
         let options: Vec<Sibling> = match scope.scale(*axis) {
@@ -172,15 +183,17 @@ fn positions<'a>(scope: &Scope<'a>, order: &[usize]) -> Result<Option<Vec<Along<
         for (index, array) in options {
             let stride = if array.rank() == 1 { 1 } else { shape[place + 1..].iter().product() };
             if let Some(values) = line(&scope.values(index)?, stride, shape[place], array) {
-                found.push(Along { array, values });
+                found.push(Some(Along { array, values }));
                 break;
             }
         }
-        if found.len() <= place {
-            return Ok(None);
-        }
+        found.resize_with(place + 1, || None);
     }
-    Ok(Some(found))
+    // Lengths alone are too weak a sign, unless they account for every axis.
+    if found.iter().any(Option::is_none) {
+        found.iter_mut().for_each(|along| drop(along.take_if(|along| !along.array.is_scale())));
+    }
+    Ok(found)
 }
 
 /// The values of a vector or mesh along one axis, if they depend on it alone and move one way.
@@ -190,7 +203,7 @@ fn line(mesh: &[f64], stride: usize, length: usize, array: &Array) -> Option<Vec
     if !mesh.iter().enumerate().all(|(i, value)| (value - values[i / stride % length]).abs() <= tolerance) {
         return None;
     }
-    if array.attributes.unit() == Some("degrees_east") {
+    if roles::is_longitude(array) {
         // A region may cross the meridian at which longitudes start again.
         for i in 1..length {
             values[i] -= 360.0 * ((values[i] - values[i - 1]) / 360.0).round();
@@ -199,14 +212,16 @@ fn line(mesh: &[f64], stride: usize, length: usize, array: &Array) -> Option<Vec
     (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b)).then_some(values)
 }
 
-/// Gives axes their positions, and puts them in the order z, y, x if each has a direction.
-fn orient(axes: Vec<Axis>, found: Vec<Along>) -> Vec<Axis> {
-    let place = |(axis, along): (Axis, Along)| {
+/// Gives axes their positions, and puts them in the order z, y, x, after any without a direction.
+fn orient(axes: Vec<Axis>, found: Vec<Option<Along>>) -> Vec<Axis> {
+    let place = |(axis, along): (Axis, Option<Along>)| {
+        let Some(along) = along else { return (None, axis) };
         let (name, unit) = (leaf(&along.array.name).into(), along.array.attributes.unit().map(String::from));
         (roles::direction(along.array), Axis { name, unit, coordinates: Some(along.values), ..axis })
     };
     let mut axes: Vec<_> = axes.into_iter().zip(found).map(place).collect();
-    if axes.iter().all(|(direction, _)| direction.is_some()) {
+    let has = |direction| axes.iter().any(|(own, _)| *own == Some(direction));
+    if axes.iter().all(|(direction, _)| direction.is_some()) || (has(Direction::X) && has(Direction::Y)) {
         axes.sort_by_key(|(direction, _)| *direction);
     }
     axes.into_iter().map(|(_, axis)| axis).collect()

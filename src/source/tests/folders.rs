@@ -87,6 +87,6 @@ fn negative_numbers_and_dates_keep_their_order() {
             "the files are taken in the order {}.bmp, {}.bmp, …, {}.bmp",
             names[0], names[1], names[3]
         );
-        assert_eq!((source.layout().frames, &source.layout().choices), (4, &vec![order]));
+        assert_eq!((source.layout().frames, source.layout().choices.last()), (4, Some(&order)));
     }
 }

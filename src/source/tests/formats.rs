@@ -98,12 +98,25 @@ fn colour_is_three_variables() {
 }
 
 #[test]
-fn chunks_that_were_never_written_hold_the_fill_value() {
+fn blank_frames_are_left_out_only_where_a_run_stopped() {
+    for (variable, frames) in [
+        ("within_chunk", 8),
+        ("contiguous", 8),
+        ("time_last", 8),
+        ("rows", 8),
+        ("unlimited", 8),
+        ("pauses", 11),
+    ] {
+        let axis = if variable == "time_last" { "last" } else { "auto" };
+        let source = open("stopped.h5", &format!("var={variable} time-axis={axis}"));
+        assert_eq!((source.layout().frames, source.layout().geometry.points()), (frames, 35), "{variable}");
+    }
+    assert_eq!(open("chunked.h5", "var=partial").layout().frames, 6);
     assert_shows(
-        &*open("chunked.h5", "var=partial"),
+        &*open("stopped.h5", "var=hole"),
         0,
         1e-12,
-        |k, i, j| if k < 6 { wave(k, i, j) } else { f64::NAN },
+        |k, i, j| if k == 2 { f64::NAN } else { wave(k, i, j) },
     );
 }
 

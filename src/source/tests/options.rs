@@ -114,3 +114,43 @@ fn times_of_another_length_are_reported() {
 fn sides_in_the_file_fold_flat_frames() {
     assert_shows(&*open("sides.mat", ""), 0, 0.0, |k, i, _| (10 * i + k) as f64);
 }
+
+#[test]
+fn a_few_columns_are_channels() {
+    let layout = open("channels.npy", "").layout().clone();
+    assert!(layout.frames == 70 && layout.choices[0].contains("more likely channels"));
+    assert_eq!(open("channels.npy", "time-axis=last").layout().frames, 4);
+    assert_eq!(open("simulink.mat", "").layout().timing.times.as_ref().map(Vec::len), Some(8));
+}
+
+#[test]
+fn a_rate_settles_the_step_and_its_unit() {
+    let layout = open("solver-step.npz", "").layout().clone();
+    assert!(layout.timing.step == Some(0.25) && layout.warnings[0].contains("disagrees with fs"));
+    assert_eq!(open("milliseconds.npz", "").layout().timing.unit.as_deref(), Some("ms"));
+}
+
+#[test]
+fn an_underscore_may_be_a_decimal_point() {
+    let source = open("fenicsx.h5", "");
+    assert_eq!(source.layout().frames, 8);
+    assert_shows(&*source, 0, 0.5, wave);
+}
+
+#[test]
+fn maps_have_north_at_the_top() {
+    for variable in ["var=wrapped", "var=curved"] {
+        assert_shows(&*open("maps.nc", variable), 0, 1e-4, wave);
+    }
+    let Geometry::Grid(grid) = open("maps.nc", "var=members").layout().geometry.clone() else { panic!() };
+    assert_eq!(Vec::from_iter(grid.axes.iter().map(|axis| axis.coordinates.is_some())), [false, true, true]);
+}
+
+#[test]
+fn what_lies_differently_is_not_joined() {
+    assert!(refusal("placed.npz flipped.npz", "").contains("its y runs the other way"));
+    assert!(refusal("placed.npz moved.npz", "").contains("its y is not that of the first"));
+    assert_eq!(open("placed.npz moved.npz", "shape=5x7").layout().frames, 16);
+    assert!(refusal("maps.nc", "var=pair,turned").contains("turned has (time, eta, lat)"));
+    assert!(refusal("sensor.npy channels.npy", "").ends_with("has 8x1"));
+}

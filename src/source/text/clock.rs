@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::date::{self, Doubt, Form, Stamp};
+use super::date::{self, Form, Stamp};
 use super::dialect::Content;
 use super::names::{self, Role};
 use super::spacing::{is_even, is_monotone};
 use super::table::Table;
-use crate::clock::{DAY, Epoch, Stated};
+use crate::clock::{DAY, Stated};
 use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read};
 use crate::source::Timing;
@@ -57,7 +57,11 @@ impl Named {
             (Some(_), Some(elapsed), _) if table.is_monotone(elapsed)? => Some(Self::Column(elapsed)),
             (Some(column), ..) | (_, Some(column), _) | (_, _, &[(_, column)]) => Some(Self::Column(column)),
             (_, _, [_, _, ..]) => Some(Self::Calendar(calendar)),
-            _ => timed.first().copied().map(Self::Column),
+            _ => timed
+                .into_iter()
+                .chain(labelled_times(table)?)
+                .find(|column| !wanted.contains(column))
+                .map(Self::Column),
         })
     }
 
@@ -108,6 +112,9 @@ pub fn find(table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
 /// Adds the other columns that keep time, and drops the reason for what the user chose.
 pub fn complete(mut clock: Clock, table: &Table, read: &Read, wanted: &[usize]) -> Result<Clock> {
     clock.choice.take_if(|_| read.time_column.0.is_some());
+    let mut others = labelled_times(table)?;
+    others.retain(|column| !wanted.contains(column) && !clock.columns.contains(column));
+    clock.columns.extend(others);
     let free = table.those(|column| column.role != Role::Data && !column.name.is_empty() || column.slot == 0);
     for index in free.into_iter().filter(|index| !wanted.contains(index)) {
         let column = &table.columns[index];
@@ -121,6 +128,17 @@ pub fn complete(mut clock: Clock, table: &Table, read: &Read, wanted: &[usize]) 
         }
     }
     Ok(clock)
+}
+
+/// Rising columns with names such as `Time B`, which instruments put beside each of their channels.
+fn labelled_times(table: &Table) -> Result<Vec<usize>> {
+    let mut found = Vec::new();
+    for column in
+        table.those(|column| column.content == Content::Number && names::is_labelled_time(&column.name))
+    {
+        found.extend(table.all_steps(column, |step| step > 0.0)?.then_some(column));
+    }
+    Ok(found)
 }
 
 /// Whether a column that may count the rows does so, or counts the frames of a long table.
@@ -212,7 +230,7 @@ fn date_and_clock(table: &Table, column: usize) -> Option<[usize; 2]> {
 /// The times that one column gives.
 pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Clock> {
     let column = &table.columns[index];
-    let clock = match column.content {
+    let timing = match column.content {
         Content::Date => {
             let stamps = match date_and_clock(table, index) {
                 Some([days, clocks]) => table
@@ -223,7 +241,7 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
                     .collect(),
                 None => table.dates(index)?,
             };
-            from_stamps(&stamps, order, |row| format!("line {}", table.lines.of(row)))?
+            date::timing(&stamps, order, |row| format!("line {}", table.lines.of(row)))?
         }
         Content::Text => {
             let labels = &table.labels[column.slot];
@@ -240,13 +258,13 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
             let days =
                 times.iter().map(|day| compact(day).filter(|_| dated && *day > 1e7 && day.fract() == 0.0));
             match days.collect::<Option<Vec<_>>>() {
-                Some(stamps) => from_stamps(&stamps, order, |_| String::new())?,
+                Some(stamps) => date::timing(&stamps, order, |_| String::new())?,
                 None => {
                     let stated = column.unit.as_deref().map(|unit| names::time_unit(unit).unwrap_or(unit));
                     // Spreadsheets count days from 1900.
                     let serial = (dated && (1e4..1e5).contains(&times[0])).then_some("days");
                     let unit = stated.or(names::time_unit_in(&column.name)).or(serial).map(Into::into);
-                    Clock { timing: Timing::at(times, unit), ..Clock::default() }
+                    Timing::at(times, unit)
                 }
             }
         }
@@ -255,10 +273,10 @@ pub fn from_column(table: &Table, index: usize, order: DateOrder) -> Result<Cloc
     if table.stamps.iter().flat_map(|stamps| &stamps.distinct).all(|stamp| stamp.form == Form::ShortClock)
         && column.content == Content::Date
     {
-        let smaller = if clock.timing.unit.as_deref() == Some("minutes") { "s" } else { "minutes" };
+        let smaller = if timing.unit.as_deref() == Some("minutes") { "s" } else { "minutes" };
         choice += &format!(", read as hours:minutes (for minutes:seconds, pass --time-unit {smaller})");
     }
-    Ok(Clock { columns: vec![index], choice: Some(choice), ..clock })
+    Ok(Clock { timing, columns: vec![index], choice: Some(choice) })
 }
 
 /// Times from columns such as year, month and day, given with their place in that order.
@@ -277,34 +295,11 @@ fn from_calendar(table: &Table, parts: &[(usize, usize)]) -> Result<Clock> {
     let stamps = fields.iter().enumerate().map(stamp).collect::<Result<Vec<_>>>()?;
     let columns: Vec<usize> = parts.iter().map(|(_, column)| *column).collect();
     let choice = Some(format!("time is made of the columns {}", table.list(&columns)));
-    let mut timing = from_stamps(&stamps, DateOrder::Auto, |_| String::new())?.timing;
+    let mut timing = date::timing(&stamps, DateOrder::Auto, |_| String::new())?;
     if let Some(epoch) = timing.epoch.as_mut().filter(|_| parts[0].0 != 0) {
         epoch.stated = Stated::Partly;
     }
     Ok(Clock { timing, columns, choice })
-}
-
-/// Times from the earliest stamp, in a unit that suits their step. `place` says where each stands.
-pub fn from_stamps(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> String) -> Result<Clock> {
-    let (first, stated, seconds) = date::elapsed(stamps, order).map_err(|doubt| {
-        Error::invalid(match doubt {
-            Doubt::Order(row) => format!("{}: the date is {}", place(row), stamps[row].readings()),
-            Doubt::Year(row) => format!(
-                "{}: the number after the month could be a day or a year; write the year in full",
-                place(row)
-            ),
-            Doubt::Date(row) => {
-                format!("{}: the date is not written like the others, or as --date-order says", place(row))
-            }
-        })
-    })?;
-    let steps = seconds.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|step| *step > 0.0);
-    let (step, start) = (steps.fold(f64::INFINITY, f64::min), seconds.iter().copied().fold(0.0, f64::min));
-    let units = [("days", DAY), ("hours", 3600.0), ("minutes", 60.0)];
-    let (unit, size) = units.into_iter().find(|(_, size)| step >= 0.9 * size).unwrap_or(("s", 1.0));
-    let times = seconds.iter().map(|time| (time - start) / size).collect();
-    let epoch = Some(Epoch::civil(first + start, stated));
-    Ok(Clock { timing: Timing { epoch, ..Timing::at(times, Some(unit.into())) }, ..Clock::default() })
 }
 
 /// Fails unless the times rise, or else fall throughout. `place` says where each stands.

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::dialect::Content;
-use super::header;
 use super::names::{self, Flag, Role};
 use super::places::Coordinate;
+use super::programs;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::settings::Read;
@@ -80,7 +80,7 @@ impl Flags {
             flags.tests.push((vec![column], fails));
             flags.sign = Some(format!("values count as missing where {} {words}", table.title(column)));
         }
-        if header::is_davis(&table.preamble) && table.is_named() {
+        if programs::is_davis(&table.preamble) && table.is_named() {
             flags.tests.push((table.find_all(&["u", "v"])?, |value| value == 0.0));
             flags.sign =
                 Some("vectors of exactly zero count as missing, since DaVis writes disabled ones so".into());

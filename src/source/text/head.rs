@@ -36,6 +36,8 @@ pub struct Column {
     pub content: Content,
     /// Its place among the columns with the same content.
     pub slot: usize,
+    /// The first rows leave it empty.
+    pub starts_empty: bool,
 }
 
 /// A line that is neither blank nor a comment.
@@ -126,6 +128,9 @@ impl Head {
                 role: names::role(name),
                 content: *content,
                 slot,
+                starts_empty: sample[start..]
+                    .iter()
+                    .all(|row| !row.contents.get(index).is_some_and(|cell| cell.is_value())),
             }
         };
         let columns = contents.iter().enumerate().map(column).collect();

@@ -5,7 +5,7 @@ use super::cells::{Separator, shown};
 use super::dialect::Content;
 use super::head::Line;
 use super::names::{self, Role};
-use super::{number, spacing};
+use super::{number, programs, spacing};
 use crate::error::{Error, Result};
 use crate::settings::{Decimal, Header};
 use crate::text::counted;
@@ -42,9 +42,7 @@ pub fn find(
         Header::Auto => {}
     }
     let preamble = &all[..found.first_row - 1];
-    if let Some((titles, units)) = tecplot(preamble).or_else(|| davis(preamble, contents.len()))
-        && titles.len() == contents.len()
-    {
+    if let Some((titles, units)) = programs::titles(preamble, contents.len())? {
         return Ok(Found { titles, units, ..found });
     }
 
@@ -103,7 +101,10 @@ impl Shape<'_> {
         let width = self.contents.len();
         let fitted = |separator: Separator| {
             let mut titles = split_titles(comment(line).unwrap_or(line), separator);
-            while titles.len() > width && titles.last().is_some_and(String::is_empty) {
+            // LabVIEW names a column for comments, which its rows leave off.
+            while titles.len() > width
+                && titles.last().is_some_and(|last| last.is_empty() || last == "Comment")
+            {
                 titles.pop();
             }
             // R gives no title to its row names, and a date with its clock time may share one.
@@ -215,43 +216,10 @@ fn split_titles(line: &str, separator: Separator) -> Vec<String> {
 
 /// Names differ from each other, which units and group titles seldom do, and one is often time.
 fn merit(titles: &[String]) -> (usize, bool) {
-    let names = titles.iter().filter(|title| !title.is_empty() && !names::is_unit(title) && *title != "-");
+    let names = titles
+        .iter()
+        .filter(|title| !title.is_empty() && !names::is_unit(names::split_unit(title).0) && *title != "-");
     let timed =
         |title: &String| matches!(names::role(names::split_unit(title).0), Role::Time | Role::Calendar(_));
     (names.clone().collect::<std::collections::BTreeSet<_>>().len(), names.into_iter().any(timed))
-}
-
-/// Tecplot's `VARIABLES = "X mm", "Y mm", …`, which TSI Insight and DaVis also write.
-fn tecplot(preamble: &[&str]) -> Option<(Vec<String>, Vec<String>)> {
-    let text = preamble.join("\n");
-    let after = |(at, word): (usize, &str)| text[at + word.len()..].trim_start().strip_prefix('=');
-    let mut rest = text.to_ascii_uppercase().match_indices("VARIABLES").find_map(after)?.trim_start();
-    let mut titles = Vec::new();
-    if !rest.starts_with('"') {
-        titles.extend(rest.lines().next()?.split([',', ' ']).filter(|word| !word.is_empty()).map(Into::into));
-    }
-    while let Some((title, tail)) = rest.strip_prefix('"').and_then(|rest| rest.split_once('"')) {
-        titles.push(title.into());
-        rest = tail.trim_start_matches([',', ' ', '\t', '\n']);
-    }
-    Some((titles, Vec::new()))
-}
-
-/// Whether these lines head a vector field from LaVision's DaVis.
-pub fn is_davis(preamble: &[impl AsRef<str>]) -> bool {
-    preamble
-        .first()
-        .map(AsRef::as_ref)
-        .is_some_and(|line| line.starts_with("#DaVis") && line.contains("-vector"))
-}
-
-/// `#DaVis 8.1.6 2D-vector 32 64 64 "position" "mm" "position" "mm" "velocity" "m/s"`.
-fn davis(preamble: &[&str], width: usize) -> Option<(Vec<String>, Vec<String>)> {
-    let quoted: Vec<&str> =
-        preamble.first().filter(|_| is_davis(preamble))?.split('"').skip(1).step_by(2).collect();
-    let titles: &[&str] =
-        if width < 6 { &["x", "y", "u", "v", "w"] } else { &["x", "y", "z", "u", "v", "w"] };
-    let unit = |title: &&str| if *title < "x" { quoted.last() } else { quoted.get(1) };
-    let units = titles.iter().map(|title| unit(title).copied().unwrap_or_default().into()).collect();
-    Some((titles.iter().take(width).map(|title| (*title).into()).collect(), units))
 }

@@ -26,6 +26,7 @@ mod numbers;
 mod ordered;
 mod places;
 mod points;
+mod programs;
 mod rows;
 mod series;
 mod spacing;
@@ -41,8 +42,8 @@ use self::names::Role;
 use self::points::Points;
 use self::table::Table;
 use super::bytes::Room;
-use super::chain;
 use super::{Layout, Request, Source, in_file, relabel};
+use super::{agreement, chain};
 use crate::error::{Error, Result};
 use crate::settings::TimeAxis;
 
@@ -131,8 +132,13 @@ fn matrices(first: &Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
     }
     let row_labels = matrix::has_row_labels(first)?;
     super::series::open(paths, request, |path| {
-        matrix::frame(&small_table(path, request)?, row_labels, request.read)
-            .map_err(|error| in_file(path, error))
+        let table = small_table(path, request)?;
+        let [this, first] = [&table, first]
+            .map(|table| [table.rows(), table.numbers.width.saturating_sub(row_labels.into())]);
+        if this[0] != first[0] && this[1] == first[1] {
+            return Err(agreement::sizes_differ(&this, &first, true));
+        }
+        matrix::frame(&table, row_labels, request.read)
     })
 }
 
@@ -144,7 +150,7 @@ fn point_tables(
 ) -> Result<Arc<dyn Source>> {
     let points = Points::new(&mut first, keys, &paths[0], request.read)?;
     let source = super::series::open(paths, request, |path| {
-        points.frame(&mut small_table(path, request)?, request.read).map_err(|error| in_file(path, error))
+        points.frame(&mut small_table(path, request)?, request.read)
     })?;
     let Layout { frames, timing, warnings, choices, .. } = source.layout().clone();
     let mut layout = Layout { frames, timing, ..points.layout().clone() };

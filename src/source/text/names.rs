@@ -126,7 +126,7 @@ pub fn role(name: &str) -> Role {
         // A capital T is as often a temperature.
         (["t", rest @ ..], _) if name.starts_with('t') && rest.iter().all(qualifies) => Role::Time,
         _ if words.iter().all(qualifies) && words.iter().any(|word| TIME.contains(word)) => Role::Time,
-        (_, "millis" | "milliseconds") => Role::Time,
+        (_, "millis" | "milliseconds" | "xvalue") => Role::Time,
         (["unnamed", _] | ["frame" | "sample" | "row" | "step", "number" | "no" | "index" | "id"], _) => {
             Role::Index
         }
@@ -147,6 +147,12 @@ pub fn role(name: &str) -> Role {
 pub fn counts_frames(name: &str) -> bool {
     let is_frame = |word: &String| ["frame", "step", "timestep", "iteration", "iter"].contains(&&**word);
     role(name) == Role::Index && words(name).iter().any(is_frame)
+}
+
+/// Whether a name is that of time with a short label: `Time A`, `time_2`, `time.1` or `Time2`.
+pub fn is_labelled_time(name: &str) -> bool {
+    let label = name.get(..4).filter(|start| start.eq_ignore_ascii_case("time")).map(|_| &name[4..]);
+    label.is_some_and(|label| (1..=4).contains(&label.len()) && !label.starts_with(char::is_alphabetic))
 }
 
 /// The usual spelling of a unit of time.

@@ -68,8 +68,11 @@ fn with_plain_comma(cell: &str) -> Option<f64> {
     fast_float2::parse(copy).ok().filter(|_| !cell.ends_with(','))
 }
 
-/// Switches, thousands, typographic minus signs and Fortran's exponents.
+/// Switches, thousands, typographic minus signs, Fortran's exponents and the ends of vectors.
 fn respelled(cell: &str, mark: char, group: char) -> Option<f64> {
+    // OpenFOAM writes `(1 0 0)`. With both brackets, a number may be an accountant's negative.
+    let inner = cell.trim_start_matches('(').trim_end_matches(')');
+    let cell = if cell.starts_with('(') != cell.ends_with(')') { inner } else { cell };
     if !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.,".contains(c)) {
         let switch = [["false", "off"], ["true", "on"]].iter().position(|words| is_any(cell, words));
         return switch.map(|state| state as f64);
@@ -104,6 +107,7 @@ mod tests {
         let spellings =
             ["-1234.5", "-1234,5", "−1,234.5", "-1.234,5", "-1\u{a0}234,5", "-1.2345D+03", "-1'234.5"];
         assert_eq!(spellings.map(|cell| parse(cell, Decimal::Auto)), [Some(-1234.5); 7]);
+        assert_eq!(["((-2.5", "-2.5)"].map(|cell| parse(cell, Decimal::Point)), [Some(-2.5); 2]);
         assert_eq!(parse("0.25-100", Decimal::Point), Some(0.25e-100));
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::source::bytes::Bytes;
 use crate::source::dtype::{Dtype, Kind};
+use crate::source::spans::overlaps;
 use crate::source::strided::Strided;
 use crate::source::{Layout, Source};
 
@@ -40,10 +41,7 @@ impl Numbers {
         out: &mut [f64],
         pitch: usize,
     ) -> Result<()> {
-        let first = self.blocks.partition_point(|(_, span)| span.end <= rows.start);
-        for (bytes, span) in self.blocks[first..].iter().take_while(|(_, span)| span.start < rows.end) {
-            let (start, end) = (span.start.max(rows.start), span.end.min(rows.end));
-            let (own, done) = (start - span.start..end - span.start, start - rows.start);
+        for (bytes, own, done) in overlaps(&self.blocks, rows) {
             let matrix = |point_stride, frame_stride| Strided {
                 bytes: bytes.clone(),
                 dtype: Dtype::native(Kind::F64),

@@ -84,6 +84,13 @@ impl Places {
         Self { points, ..Self::scattered(coordinates, &firsts) }
     }
 
+    /// A point for each row, in their order: on a grid if they run through one, or else scattered.
+    pub fn of_rows(coordinates: &[Coordinate]) -> Self {
+        let (places, rows) = (Self::new(coordinates), Vec::from_iter(0..coordinates[0].values.len()));
+        let in_order = places.points == rows && places.geometry.points() == rows.len();
+        if in_order { places } else { Self::scattered(coordinates, &rows) }
+    }
+
     /// A point for each of `rows`, seen along the axis in which they extend least.
     pub fn scattered(coordinates: &[Coordinate], rows: &[usize]) -> Self {
         let extent = |coordinate: &Coordinate| {

@@ -8,12 +8,12 @@ use super::fields::Flags;
 use super::names::{Flag, Role};
 use super::places::{self, Coordinate, Places};
 use super::table::Table;
-use super::{clock, fields, inputs, spacing};
+use super::{clock, fields, inputs, programs, spacing};
 use crate::error::{Error, Result};
 use crate::settings::Read;
 use crate::source::Layout;
+use crate::source::agreement::sizes_differ;
 use crate::source::frame::{Frame, Plane};
-use crate::text::{counted, grouped};
 
 /// Without a header, a table with more columns than this is a matrix.
 const WIDEST: usize = 12;
@@ -119,10 +119,7 @@ impl Points {
             }
         }
         if table.rows() != self.places.len() {
-            let (own, first) = (counted(table.rows(), "point"), grouped(self.places.len()));
-            return Err(Error::invalid(format!(
-                "frames differ in size: this one has {own}, but the first has {first}"
-            )));
+            return Err(sizes_differ(&[table.rows()], &[self.places.len()], true));
         }
         let own = |columns: &[usize]| -> Result<Vec<usize>> {
             let find = |column: &usize| match table.columns.get(*column) {
@@ -149,6 +146,7 @@ impl Points {
 
         let line = crate::source::Geometry::Grid(crate::source::Grid::row_major(&[count]));
         let mut layout = Layout::new("", self.layout.variables.clone(), line, 1);
+        layout.timing.times = programs::solution_time(&table.preamble).map(|time| vec![time]);
         // A column of times that differ within the frame says nothing about the frame.
         let clock = clock::by_name(table, read.date_order).ok().flatten();
         let stated = clock.filter(|clock| table.columns[clock.columns[0]].content == Content::Number);

@@ -167,8 +167,10 @@ fn parse_row<'a>(line: &'a str, head: &Head, rows: &mut Cells<'a>) -> Result<(),
             }
             Content::Text => rows.labels.push(cell),
             _ => {
+                // Loggers note rare events in columns of their own.
+                let is_event = || column.starts_empty && cell.chars().all(|c| c.is_alphabetic() || c == ' ');
                 let value = number::parse(cell, head.decimal)
-                    .or_else(|| number::is_missing(cell).then_some(f64::NAN));
+                    .or_else(|| (number::is_missing(cell) || is_event()).then_some(f64::NAN));
                 rows.numbers
                     .extend_from_slice(&value.ok_or_else(|| place(why_no_number(cell)))?.to_ne_bytes());
             }

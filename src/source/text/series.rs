@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::clock::{self, Clock};
-use super::date::Stamp;
+use super::date::{self, Stamp};
 use super::dialect::Content;
 use super::names::{self, Role};
 use super::numbers::{Frames, Selection};
+use super::places::Places;
 use super::table::Table;
-use super::{inputs, number, spacing};
+use super::{fields, inputs, number, spacing};
 use crate::error::{Error, Result};
 use crate::settings::{Decimal, Read, TimeAxis};
 use crate::source::{Geometry, Grid, Layout, Source, Timing, Variable, shape_text};
@@ -76,10 +77,19 @@ pub fn by_rows(
 /// Whether the header shows that time runs along it: its first column names places, and the rest are times.
 pub fn has_time_across(table: &Table) -> bool {
     let [corner, rest @ ..] = &table.columns[..] else { return false };
+    let rest = &rest[leading_coordinates(table).len().saturating_sub(1)..];
     let timed = rest.len() > 2 && rest.iter().all(|column| Content::of(&column.name).is_value());
     let placed = matches!(corner.role, Role::Coordinate(_) | Role::Location);
     let named = corner.content == Content::Text && corner.role != Role::Time && !corner.name.is_empty();
     timed && (placed || named || rest.iter().all(|column| Content::of(&column.name) == Content::Date))
+}
+
+/// The columns at the start that are named as x, y and z.
+fn leading_coordinates(table: &Table) -> Vec<usize> {
+    let mut columns = table.coordinates();
+    let count = (0..columns.len()).take_while(|column| columns.contains(column)).count();
+    columns.retain(|column| *column < count);
+    columns
 }
 
 /// A column for each frame.
@@ -91,7 +101,11 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
     let mut columns = table.those(|column| column.content == Content::Number);
     let mut choices = table.choices.clone();
     let mut positions = None;
-    if let [first, second, ..] = columns[..] {
+    let keys = Some(leading_coordinates(&table)).filter(|keys| keys.len() > 1).unwrap_or_default();
+    if !keys.is_empty() {
+        choices.push(format!("each row is a point, at {}", table.list(&keys)));
+        columns.drain(..keys.len());
+    } else if let [first, second, ..] = columns[..] {
         let (values, column) = (table.values(first)?, &table.columns[first]);
         let named = column.role != Role::Data && table.is_named();
         if named || (spacing::is_even(&values) && !spacing::is_even(&table.values(second)?)) {
@@ -104,6 +118,9 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
         return Err(Error::invalid("no column holds numbers"));
     }
     let geometry = match table.labels.first() {
+        _ if !keys.is_empty() && read.shape.is_none() => {
+            Places::of_rows(&fields::coordinates(&table, &keys)?).geometry
+        }
         Some(labels) if read.shape.is_none() => {
             let codes = table.values(table.those(|column| column.content == Content::Text)[0])?;
             Geometry::Channels(codes.iter().map(|code| printable(&labels.distinct[*code as usize])).collect())
@@ -119,7 +136,7 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
     let stamps: Option<Vec<Stamp>> =
         columns.iter().map(|column| Stamp::parse(&table.columns[*column].name)).collect();
     let timing = match stamps {
-        Some(stamps) => clock::from_stamps(&stamps, read.date_order, place)?.timing,
+        Some(stamps) => date::timing(&stamps, read.date_order, place)?,
         None => {
             let times = label_numbers(&table, &columns)
                 .filter(|times| !(spacing::is_counting(times) && times[0] <= 1.0));

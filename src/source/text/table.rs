@@ -157,10 +157,13 @@ impl Table {
         (0..self.columns.len()).filter(|index| test(&self.columns[*index])).collect()
     }
 
-    /// The first column of numbers for each of x, y and z that has one.
+    /// A column of numbers for each of x, y and z that has one: the first in a unit of length, or else the first.
     pub fn coordinates(&self) -> Vec<usize> {
         let along = |axis| {
-            self.columns.iter().position(|c| c.role == Role::Coordinate(axis) && c.content == Content::Number)
+            let all = self.those(|c| c.role == Role::Coordinate(axis) && c.content == Content::Number);
+            all.into_iter().min_by_key(|column| {
+                self.columns[*column].unit.as_ref().is_none_or(|unit| !unit.ends_with('m'))
+            })
         };
         (0..3).filter_map(along).collect()
     }

@@ -1,5 +1,6 @@
 //! TIFF stacks, and TIFF files as the frames of a folder.
 
+mod described;
 mod directory;
 mod page;
 mod stack;
@@ -11,11 +12,11 @@ use rayon::prelude::*;
 
 use self::directory::Directories;
 use self::stack::Stack;
+use super::agreement::check_alike;
 use super::arrays::guard::guarded;
-
 use super::frame::Frame;
-use super::store::{Store, check_alike};
-use super::{Geometry, Grid, Request, Source, chain, in_file, list_text, series};
+use super::store::Store;
+use super::{Geometry, Grid, Request, Source, Timing, chain, in_file, list_text, series};
 use crate::error::{Error, Result};
 use crate::text::counted;
 
@@ -52,8 +53,9 @@ impl File {
     fn open(path: &Path, request: &Request) -> Result<Self> {
         let open = || {
             let directories = Directories::read(path, request.progress)?;
-            let description = guarded(|| page::description(&directories))?;
-            let stack = Stack::new(&description, directories.pages.len())?;
+            let [description, software] = guarded(|| page::descriptions(&directories))?;
+            let (images, pages) = (described::images(&description, &software), directories.pages.len());
+            let stack = Stack::choose(images, pages, path, &request.read.variables.0)?;
             Ok(Self { directories, stack, as_values: description.starts_with("ImageJ=") })
         };
         open().map_err(|error| in_file(path, error))
@@ -80,14 +82,15 @@ impl File {
         rest.into_par_iter().find_map_first(|index| put(index, index).err()).map_or(Ok(()), Err)?;
         let mut stored = store.finish()?;
         stored.layout.frames = count;
+        stored.layout.timing.times = Some(self.stack.times.clone()).filter(|times| !times.is_empty());
         Ok(Arc::new(stored))
     }
 
     fn frame(&self, index: usize, request: &Request) -> Result<Frame> {
-        let Stack { channels, slices, frames, .. } = self.stack;
+        let Stack { first, channels, slices, frames, .. } = self.stack;
         let picture = |channel: usize, slice: usize| {
             request.progress.check()?;
-            let number = index * frames.stride + slice * slices.stride + channel * channels.stride;
+            let number = first + index * frames.stride + slice * slices.stride + channel * channels.stride;
             guarded(|| page::decode(&self.directories, number, self.as_values))
         };
         let volume = |channel: usize| {
@@ -122,7 +125,8 @@ impl File {
             layout.geometry =
                 Geometry::Grid(Grid::row_major(&[vec![slices.length], layout.geometry.shape()].concat()));
         }
-        layout.timing = self.stack.timing.clone();
+        let time = self.stack.times.get(index).map(|time| vec![*time]);
+        layout.timing = Timing { times: time, ..self.stack.timing.clone() };
         layout.choices.extend(self.stack.choices.clone());
         keep_variables(frame, &request.read.variables.0)
     }
@@ -130,7 +134,8 @@ impl File {
 
 /// Keeps the channels that `--var` names, in the order of the file.
 fn keep_variables(mut frame: Frame, wanted: &[String]) -> Result<Frame> {
-    let names = frame.layout.names();
+    let (names, wanted) =
+        (frame.layout.names(), Vec::from_iter(wanted.iter().filter(|name| !name.starts_with(stack::IMAGE))));
     if wanted.is_empty() || names[0] != channel_name(0) {
         return Ok(frame);
     }
@@ -145,7 +150,7 @@ fn keep_variables(mut frame: Frame, wanted: &[String]) -> Result<Frame> {
         .variables
         .into_iter()
         .zip(frame.planes)
-        .filter(|(variable, _)| wanted.contains(&variable.name));
+        .filter(|(variable, _)| wanted.contains(&&variable.name));
     (frame.layout.variables, frame.planes) = kept.unzip();
     Ok(frame)
 }

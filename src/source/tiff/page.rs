@@ -37,9 +37,11 @@ fn decoder(file: &Directories, page: usize) -> Result<Decoder<BufReader<View<'_>
     Ok(Decoder::new(BufReader::new(file.view(file.pages[page])))?.with_limits(limits))
 }
 
-/// The text in which ImageJ, OME and tifffile say what the pages are.
-pub fn description(file: &Directories) -> Result<String> {
-    Ok(decoder(file, 0)?.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default())
+/// The text in which ImageJ, OME and tifffile say what the pages are, and that in which ScanImage does.
+pub fn descriptions(file: &Directories) -> Result<[String; 2]> {
+    let mut decoder = decoder(file, 0)?;
+    Ok([Tag::ImageDescription, Tag::Software]
+        .map(|tag| decoder.get_tag_ascii_string(tag).unwrap_or_default()))
 }
 
 /// Picture `index`. In a file with one directory, later ones follow the first, uncompressed.

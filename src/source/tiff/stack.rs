@@ -1,8 +1,14 @@
 //! How the pictures of a TIFF file divide into frames, slices and channels.
 
+use std::path::Path;
+
+use super::described::Stated;
 use crate::error::{Error, Result};
 use crate::source::Timing;
 use crate::text::counted;
+
+/// What `--var` calls the images of a file that has several, with their number from 1.
+pub const IMAGE: &str = "image";
 
 /// One direction of a stack.
 #[derive(Clone, Copy)]
@@ -13,45 +19,43 @@ pub struct Extent {
 }
 
 pub struct Stack {
+    /// The number of its first picture.
+    pub first: usize,
     pub channels: Extent,
     pub slices: Extent,
     pub frames: Extent,
     pub timing: Timing,
+    /// One for each frame, or none.
+    pub times: Vec<f64>,
     pub choices: Vec<String>,
 }
 
-/// What a description states.
-struct Stated {
-    program: &'static str,
-    /// Of channels, slices and frames.
-    lengths: [usize; 3],
-    /// `C`, `Z` and `T`, fastest first.
-    order: String,
-    step: Option<f64>,
-    unit: Option<String>,
-    /// Frames a second, which may be only the speed of playback.
-    rate: Option<f64>,
-}
-
 impl Stack {
-    /// From the description on the first page, and the number of pages.
-    pub fn new(description: &str, directories: usize) -> Result<Self> {
+    /// The one stack among the described `images`, or the one that is `wanted`.
+    pub fn choose(mut images: Vec<Stated>, pages: usize, path: &Path, wanted: &[String]) -> Result<Self> {
+        let total = |images: &[Stated]| images.iter().map(Stated::pictures).fold(0, usize::saturating_add);
+        // Images of one frame each were written one at a time, and follow each other.
+        if images.len() < 2 || total(&images) != pages || images.iter().all(|image| image.lengths[2] == 1) {
+            return Self::new(images.into_iter().next(), pages);
+        }
+        let candidates: Vec<String> = (1..=images.len()).map(|number| format!("{IMAGE}{number}")).collect();
+        match Vec::from_iter((0..images.len()).filter(|index| wanted.contains(&candidates[*index])))[..] {
+            [] => Err(Error::AmbiguousVariable { path: path.into(), candidates }),
+            [index] => {
+                let (first, pictures) = (total(&images[..index]), images[index].pictures());
+                Ok(Self { first, ..Self::new(Some(images.swap_remove(index)), pictures)? })
+            }
+            _ => Err(Error::invalid("its images are separate recordings, so --var can name only one")),
+        }
+    }
+
+    fn new(stated: Option<Stated>, directories: usize) -> Result<Self> {
         let line = |length| [1, 1, length];
-        let plain = Stated {
-            program: "",
-            lengths: line(directories),
-            order: "CZT".into(),
-            step: None,
-            unit: None,
-            rate: None,
-        };
-        let mut stated = imagej(description)
-            .or_else(|| ome(description))
-            .or_else(|| tifffile(description))
-            .unwrap_or(plain);
-        let total = stated.lengths.iter().fold(1, |total: usize, length| total.saturating_mul(*length));
+        let plain = Stated { lengths: line(directories), order: "CZT".into(), ..Stated::default() };
+        let mut stated = stated.unwrap_or(plain);
+        let total = stated.pictures();
         // ImageJ and tifffile may write one directory for all pictures.
-        let implicit = directories == 1 && stated.program != "OME";
+        let implicit = directories == 1 && ["ImageJ", "tifffile"].contains(&stated.program);
         if total > directories && stated.program == "ImageJ" && !implicit {
             let (total, found) = (counted(total, "picture"), counted(directories, "page"));
             return Err(Error::invalid(format!("the header promises {total}, but the file has {found}")));
@@ -97,89 +101,55 @@ impl Stack {
             ));
         }
         let step = stated.step.filter(|step| step.is_finite() && *step > 0.0);
-        let unit = step.map(|_| match stated.unit.as_deref() {
+        let is_whole = stated.times.len() == length('T') && stated.times.is_sorted_by(|a, b| a < b);
+        let times = if is_whole { stated.times.clone() } else { Vec::new() };
+        let unit = (step.is_some() || is_whole).then(|| match stated.unit.as_deref() {
             None | Some("sec") => "s".into(),
             Some("min") => "minutes".into(),
             Some("h" | "hr" | "hour") => "hours".into(),
             Some(unit) => crate::text::printable(unit),
         });
         let timing = Timing { step, unit, ..Timing::default() };
-        Ok(Self { channels: extent('C'), slices: extent('Z'), frames: extent('T'), timing, choices })
+        Ok(Self {
+            first: 0,
+            times,
+            channels: extent('C'),
+            slices: extent('Z'),
+            frames: extent('T'),
+            timing,
+            choices,
+        })
     }
-}
-
-/// Lines such as `frames=20` and `finterval=0.1`.
-fn imagej(description: &str) -> Option<Stated> {
-    let value = |key: &str| description.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-    let count = |key: &str| value(key).and_then(|text| text.trim().parse().ok()).unwrap_or(1);
-    value("ImageJ")?;
-    let lengths = match ["channels", "slices", "frames"].map(count) {
-        [1, 1, 1] => [1, 1, count("images")],
-        lengths => lengths,
-    };
-    let step = value("finterval").and_then(|text| text.trim().parse().ok());
-    Some(Stated {
-        program: "ImageJ",
-        lengths,
-        order: "CZT".into(),
-        step,
-        unit: value("tunit").map(Into::into),
-        rate: value("fps").and_then(|text| text.trim().parse().ok()),
-    })
-}
-
-/// The attributes of the first `<Pixels>` element.
-fn ome(description: &str) -> Option<Stated> {
-    let pixels = description.split_once("Pixels ")?.1;
-    let value = |key: &str| Some(pixels.split_once(&format!("{key}=\""))?.1.split_once('"')?.0);
-    let count = |key: &str| value(key)?.parse::<usize>().ok();
-    // The three samples of an RGB pixel count as channels, but share a page.
-    let channels = count("SizeC")?.checked_div(count("SamplesPerPixel").unwrap_or(1))?;
-    let order = value("DimensionOrder")?
-        .strip_prefix("XY")
-        .filter(|order| order.len() == 3 && "CZT".chars().all(|axis| order.contains(axis)))?;
-    Some(Stated {
-        program: "OME",
-        lengths: [channels, count("SizeZ")?, count("SizeT")?],
-        order: order.into(),
-        step: value("TimeIncrement").and_then(|text| text.parse().ok()),
-        unit: value("TimeIncrementUnit").map(Into::into),
-        rate: None,
-    })
-}
-
-/// `{"shape": [20, 4, 90, 160], "axes": "TZYX"}`, where the axes are often left out.
-fn tifffile(description: &str) -> Option<Stated> {
-    let json: serde_json::Value = serde_json::from_str(description).ok()?;
-    let mut shape: Vec<usize> = serde_json::from_value(json.get("shape")?.clone()).ok()?;
-    let axes = json.get("axes").and_then(|axes| axes.as_str());
-    // As tifffile does, take a short axis next to the picture for the samples of its pixels.
-    let samples = axes
-        .map_or(matches!(shape[..], [_, .., _, 1 | 3 | 4] | [.., 3 | 4, _, _]), |axes| axes.contains('S'));
-    shape.truncate(shape.len().checked_sub(2 + usize::from(samples))?);
-    let axes =
-        axes.filter(|axes| axes.chars().take(shape.len()).all(|axis| "CZT".contains(axis))).unwrap_or("TZC");
-    let length = |axis| axes.find(axis).and_then(|index| shape.get(index)).copied().unwrap_or(1);
-    let mut order: Vec<char> = "CZT".chars().collect();
-    order.sort_by_key(|axis| std::cmp::Reverse(axes.find(*axis)));
-    Some(Stated {
-        program: "tifffile",
-        lengths: ['C', 'Z', 'T'].map(length),
-        order: String::from_iter(order),
-        step: None,
-        unit: None,
-        rate: None,
-    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn stack(description: &str, pages: usize, wanted: &[String]) -> Result<Stack> {
+        Stack::choose(super::super::described::images(description, ""), pages, Path::new(""), wanted)
+    }
+
+    #[test]
+    fn the_images_of_an_ome_file_are_not_joined() {
+        let plane = |time| format!(r#"<Plane TheC="0" TheZ="0" DeltaT="{time}" DeltaTUnit="ms"/>"#);
+        let pixels = r#"<Pixels DimensionOrder="XYCZT" SizeC="1" SizeZ="1" SizeT="2">"#;
+        let both = format!("{pixels}</Pixels>{pixels}{}{}</Pixels>", plane(3), plane(8));
+        assert!(matches!(stack(&both, 4, &[]), Err(Error::AmbiguousVariable { .. })));
+        let second = stack(&both, 4, &["image2".into()]).unwrap();
+        assert_eq!((second.first, second.times, second.timing.unit), (2, vec![3.0, 8.0], Some("ms".into())));
+    }
+
+    #[test]
+    fn scanimage_interleaves_its_channels() {
+        let stack = stack("SI.hChannels.channelSave = [1;3]", 10, &[]).unwrap();
+        assert_eq!((stack.channels.length, stack.frames.length, stack.frames.stride), (2, 5, 2));
+    }
+
     #[test]
     fn a_frame_rate_stands_in_for_an_interval() {
         let step = |more: &str| {
-            Stack::new(&format!("ImageJ=1.54\nframes=4\nfps=20\n{more}"), 4).unwrap().timing.step
+            stack(&format!("ImageJ=1.54\nframes=4\nfps=20\n{more}"), 4, &[]).unwrap().timing.step
         };
         assert_eq!((step(""), step("finterval=3")), (Some(0.05), Some(3.0)));
     }

@@ -1,7 +1,9 @@
 //! HDF5 files, which MATLAB 7.3 and NetCDF 4 files also are.
 
 mod headers;
+mod pieces;
 mod values;
+mod written;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,9 +12,8 @@ use rust_hdf5::{ByteOrder, DatatypeMessage, H5Attribute, H5Dataset, H5File};
 
 use self::headers::Headers;
 use self::values::{Datasets, Stored};
-use super::contents::{Array, Attribute, Attributes, Contents, Habit, MOST_ARRAYS};
+use super::contents::{Array, Attribute, Attributes, Contents, Habit, MOST_ARRAYS, check_limits};
 use super::guard::{damaged, guarded};
-use super::matlab::DEEPEST;
 use super::roles;
 use crate::error::{Error, Result};
 use crate::source::Request;
@@ -88,11 +89,7 @@ struct Found<'a> {
 impl Found<'_> {
     /// Lists the dataset at `path` under `name`.
     fn dataset(&mut self, path: &str, name: String, depth: usize) -> Result<()> {
-        if depth > DEEPEST || self.arrays.len() + self.skipped.len() > MOST_ARRAYS {
-            return Err(Error::invalid(
-                "the file nests more than 32 levels deep or holds more than a million arrays",
-            ));
-        }
+        check_limits(depth, self.arrays.len() + self.skipped.len())?;
         let opened =
             self.file.dataset(path).and_then(|dataset| Ok((dataset.datatype()?, dataset.shape()?, dataset)));
         let (datatype, mut shape, dataset) = match opened {

@@ -9,7 +9,7 @@ use super::super::ordered;
 use super::super::table::Table;
 use crate::error::{Error, Result};
 use crate::source::bytes::{Bytes, Room};
-use crate::source::strided::pieces;
+use crate::source::spans::pieces;
 use crate::source::{Layout, Request, Source};
 
 /// The cells that are put in order together, as a power of two.

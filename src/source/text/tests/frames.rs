@@ -139,3 +139,40 @@ fn the_parts_of_one_log_follow_each_other() {
     assert_eq!(dated.layout.timing.times, Some(vec![0.0, 12.0, 24.0, 36.0, 48.0, 60.0]));
     assert_eq!(dated.values[0], [1.5, 0.0, 1.5, 1.0, 1.5, 2.0]);
 }
+
+#[test]
+fn tecplot_zones_give_their_times() {
+    let header =
+        |f| format!("VARIABLES = x, y, p\nZONE T=\"a\", I=3, J=2\n STRANDID=1, SolutionTime={f}.5E-1\n");
+    let opened = folder(|f| header(f) + &nodes(|x, y| format!("{x} {y} {}", value(f, x, y))), &[]).unwrap();
+    assert_placed(&opened);
+    assert_eq!(opened.layout.timing.times, Some(vec![0.05, 0.15, 0.25]));
+}
+
+#[test]
+fn comsol_has_a_column_for_each_time() {
+    let rows = nodes(|x, y| format!("{x}  {y}  {}  {}  {}", value(0, x, y), value(1, x, y), value(2, x, y)));
+    let text = format!("% Model: a.mph\n% x  y  T (K) @ t=0  T (K) @ t=0.5  T (K) @ t=1\n{rows}");
+    let opened = table(&text, &[]);
+    assert_placed(&opened);
+    assert_eq!(opened.layout.timing.times, Some(vec![0.0, 0.5, 1.0]));
+    assert_table_refused(&text.replace("t=0.5", "t=0"), "several expressions");
+}
+
+#[test]
+fn pivlab_has_a_line_of_remarks_above_its_titles() {
+    let header = "PIVlab\nFRAME: 0, filenames: A & B, factor xy (px -> m): 1, factor uv: 1\n\
+                  x [m],y [m],u [m/s],v [m/s],Vector type [-]\n";
+    let rows = |f| header.to_owned() + &nodes(|x, y| format!("{x},{y},{},0.5,1", value(f, x, y)));
+    assert_placed(&folder(rows, &[]).unwrap());
+}
+
+#[test]
+fn records_of_different_lengths_are_pointed_to_runs() {
+    for header in ["a,b,c\n", "x,y,u\n"] {
+        let rows = |f: usize| {
+            String::from_iter((0..7 + f).map(|k| format!("{}.5,{}.25,{f}.5\n", k * k % 5, (k + f) % 3)))
+        };
+        assert_refused(folder(|f| header.to_owned() + &rows(f), &[]), "pass --runs");
+    }
+}

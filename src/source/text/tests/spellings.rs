@@ -216,3 +216,21 @@ fn a_clock_of_two_parts_says_how_it_is_read() {
     let choices = table("Time,a\n00:00,1\n00:05,4\n00:10,2\n", &[]).layout.choices.concat();
     assert!(choices.contains("hours:minutes") && choices.contains("--time-unit s"), "{choices}");
 }
+
+#[test]
+fn the_habits_of_instruments_give_the_clean_result() {
+    let clean = table(CLEAN, &[]).values;
+    let rows = |row: fn(&str, &str, &str) -> String| {
+        let cells = CLEAN.lines().skip(1).map(|line| Vec::from_iter(line.split(',')));
+        String::from_iter(cells.map(|cells| row(cells[0], cells[1], cells[2]) + "\n"))
+    };
+    for text in [
+        format!("# Time\n{}", rows(|t, a, b| format!("{t} ({a} {b})"))),
+        format!("Time A,A,Time B,B\n{}", rows(|t, a, b| format!("{t},{a},{t},{b}"))),
+        format!("X_Value\tV0\tV1\tComment\n{}", rows(|t, a, b| format!("{t}\t{a}\t{b}"))),
+    ] {
+        assert_eq!(table(&text, &[]).values, clean, "{text}");
+    }
+    let events = format!("t,a,b,End\n{}2,,,Logged\n", rows(|t, a, b| format!("{t},{a},{b},")));
+    assert_eq!(table(&events, &[("var", "a,b")]).values[0][..8], clean[0]);
+}

@@ -36,9 +36,9 @@ pub fn digits_between(low: f64, high: f64) -> usize {
     if lost.is_finite() { (lost.clamp(0.0, 13.0) + 2.3) as usize } else { 3 }
 }
 
-/// A fraction as a percentage, or as a power of ten where a percentage would be hard to read.
+/// A fraction as a percentage, or as a power of ten where it is tiny.
 pub fn percent(fraction: f64) -> String {
-    if fraction == 0.0 || (1e-5..100.0).contains(&fraction.abs()) {
+    if fraction == 0.0 || (fraction.abs() >= 1e-5 && (100.0 * fraction).is_finite()) {
         format!("{}%", number(100.0 * fraction, 3))
     } else {
         number(fraction, 2)
@@ -78,7 +78,7 @@ mod tests {
     fn numbers_keep_their_significant_digits() {
         let shown = [0.195635, -258523.4, 9.9996, 1.5e-7, 2e9, 100.0, f64::NAN].map(|v| number(v, 4));
         assert_eq!(shown, ["0.1956", "-258523", "10", "1.5e-7", "2e9", "100", "-"]);
-        assert_eq!([0.011516, 3e-12, 1e4].map(percent), ["1.15%", "3e-12", "10000"]);
+        assert_eq!([0.011516, 3e-12, 1e4].map(percent), ["1.15%", "3e-12", "1e6%"]);
         assert_eq!(counted(1_000_020, "point"), "1,000,020 points");
         assert_eq!(bytes(808_000_128), "808 MB");
     }

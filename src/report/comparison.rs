@@ -40,9 +40,40 @@ pub fn comparison_text(rows: &[Comparison]) -> String {
     let mut lines = table(&columns);
     if fitted.len() < rows.len() {
         lines.extend([String::new(), "Not compared".into()]);
-        lines.extend(
-            rows.iter().filter_map(|row| Some(format!("  {}: {}", row.method, row.refusal.as_ref()?))),
-        );
+        lines.extend(refusals(rows).iter().map(|(methods, why)| format!("  {}: {why}", methods.join(", "))));
     }
     lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+/// Each reason once, with the methods that give it.
+fn refusals(rows: &[Comparison]) -> Vec<(Vec<&str>, String)> {
+    let mut all: Vec<(Vec<&str>, String)> = Vec::new();
+    for row in rows {
+        let Some(why) = &row.refusal else { continue };
+        let why = why.replacen(&format!("the method {}", row.method), "the method", 1);
+        match all.iter_mut().find(|(_, known)| *known == why) {
+            Some((methods, _)) => methods.push(row.method),
+            None => all.push((vec![row.method], why)),
+        }
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn methods_that_refuse_for_one_reason_share_a_line() {
+        let refusing = |(method, why)| Comparison {
+            method,
+            refusal: Some(format!("the method {method} {why}")),
+            ..Comparison::default()
+        };
+        let text = comparison_text(&[("a", "is slow"), ("b", "is shy"), ("c", "is slow")].map(refusing));
+        assert!(
+            text.ends_with("Not compared\n  a, c: the method is slow\n  b: the method is shy\n"),
+            "{text}"
+        );
+    }
 }

@@ -96,8 +96,8 @@ impl Info {
                 "dt_range": step.map(|step| [step.least, step.most]),
                 "time_range": times.first().zip(times.last()),
                 "time_unit": layout.timing.unit,
-                "time_origin": timeline.as_ref().and_then(|timeline| dates::origin(layout, timeline)),
-                "date_range": timeline.as_ref().and_then(dates::range),
+                "time_origin": timeline.as_ref().and_then(|timeline| dates::time_origin(layout, timeline)),
+                "date_range": timeline.as_ref().and_then(dates::date_range),
                 "variables": layout.names(),
                 "complex": layout.variables.iter().any(|variable| variable.complex),
                 "runs": layout.runs().len(),
@@ -261,7 +261,9 @@ fn reading(layout: &Layout) -> Vec<Vec<String>> {
         }
     }
     rows.push(("time", time));
-    rows.extend(whole(layout).as_ref().and_then(dates::range).map(|range| ("dates", range.join(" to "))));
+    rows.extend(
+        whole(layout).as_ref().and_then(dates::date_range).map(|range| ("dates", range.join(" to "))),
+    );
     rows.extend(layout.controls.as_ref().map(|controls| ("control", list_text(controls.names.clone()))));
     rows.extend(layout.weights.as_ref().map(|weights| ("weights", extent(weights))));
     rows.into_iter().map(|(name, value)| vec![name.into(), value]).collect()

@@ -10,6 +10,7 @@ mod table;
 mod text;
 
 pub use comparison::{comparison_columns, comparison_text};
+pub use dates::brief_date;
 pub use equations::{describe_trial, equations_json, equations_text};
 pub use info::Info;
 pub use json::{fit_json, json_text};

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::brief_date;
 use crate::analysis::{Analysis, Mode};
 use crate::model::Pairing;
 use crate::text::{number, percent};
@@ -33,7 +34,9 @@ pub fn mode_columns(analysis: &Analysis, modes: &[(usize, Mode)]) -> Vec<Column>
     };
     let instant_unit = if clock.dates.is_some() { "" } else { clock.time_unit() };
     let instant = |time: Option<f64>| {
-        time.map_or("-".into(), |time| clock.date(time).unwrap_or_else(|| number(clock.time(time), 4)))
+        time.map_or("-".into(), |time| {
+            brief_date(&analysis.timeline, time).unwrap_or_else(|| number(clock.time(time), 4))
+        })
     };
     let mut columns = vec![
         Column {

@@ -30,7 +30,7 @@ pub fn describe_frames(analysis: &Analysis) -> String {
         let about = if timeline.uneven.is_some() { " on average" } else { "" };
         parts.push(format!("{} apart{about}", analysis.clock().show_time(timeline.dt)));
     }
-    parts.extend(dates::range(timeline).map(|range| range.join(" to ")));
+    parts.extend(dates::date_range(timeline).map(|range| range.join(" to ")));
     for (role, name) in [(Role::HeldOut, "held out"), (Role::Forecast, "forecast")] {
         parts.extend(
             Some(timeline.count(role))

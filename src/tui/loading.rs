@@ -16,8 +16,10 @@ use crate::render::{Image, Part, Raster, Scale, Survey};
 pub fn draw(state: &State, area: Rect, screen: &mut Buffer) {
     let Some(progress) = state.activity.as_ref() else {
         if let Some(cause) = state.awaited() {
+            // The cause may lie in the frames so far, or in the settings.
+            let hint = "Waiting for frames, or for other settings (s)";
             let lines =
-                vec![Line::from("Waiting for frames".bold()), Line::default(), Line::from(cause.fg(MUTED))];
+                vec![Line::from("No fit yet".bold()), Line::default(), cause.into(), hint.fg(MUTED).into()];
             let area = area.inner(Margin::new(2, (area.height / 2).saturating_sub(3)));
             Paragraph::new(lines).centered().wrap(Wrap { trim: true }).render(area, screen);
         }

@@ -10,6 +10,7 @@ use crate::linalg::CMatrix;
 use crate::model::Pairing;
 use crate::reduce::Picture;
 use crate::render::{Part, Scale, Shading, Survey};
+use crate::report::brief_date;
 use crate::settings::View;
 use crate::text::{number, percent};
 
@@ -47,7 +48,8 @@ fn title(variable: &Variable, index: usize, mode: &Mode) -> String {
     let frequency =
         frequency.map(|number| format!("{sign}{number} {}", unit.strip_prefix('1').unwrap_or(&unit)));
     let time = |time: f64| typeset(&number(clock.time(time), 4));
-    let window = mode.window.map(|window| match clock.date(window.start).zip(clock.date(window.end)) {
+    let date = |time: f64| brief_date(&variable.job.analysis.timeline, time);
+    let window = mode.window.map(|window| match date(window.start).zip(date(window.end)) {
         Some((start, end)) => format!("{start} to {end}"),
         None => format!("t = {} to {}", time(window.start), time(window.end)),
     });

@@ -8,7 +8,7 @@ use ratatui::prelude::*;
 use super::list::{Row, rows};
 use super::{Popup, frame, inner_width, movement};
 use crate::analysis::{Analysis, Comparison, Role};
-use crate::methods::{METHODS, Method, With};
+use crate::methods::{LEVELS_LEFT_OUT, METHODS, Method, With};
 use crate::progress::lock;
 use crate::report::comparison_columns;
 use crate::settings::{Amplitudes, Modes, Settings, View};
@@ -88,7 +88,9 @@ impl Popup for Methods {
                 return false;
             }
             "c" if self.comparison.is_none() && state.analysis.is_some() => {
-                let settings = Box::new(Settings { view: View::default(), ..state.replay() });
+                let mut settings = Box::new(Settings { view: View::default(), ..state.replay() });
+                // The other methods keep all their modes.
+                settings.fit.params.0.remove(LEVELS_LEFT_OUT);
                 self.comparison = Some(Job::Compare(settings, Same(Arc::new(Mutex::default()))));
             }
             name => self.selected = bounded(self.selected, movement(name).unwrap_or(0), self.entries.len()),
@@ -133,7 +135,7 @@ impl Popup for Methods {
 }
 
 impl Methods {
-    /// A row for each entry. The method that predicts best is marked.
+    /// A row for each entry. The methods that predict best, to within 1% or rounding, are marked.
     fn figures(&self, found: &[Comparison], head: Rect, body: Rect, screen: &mut Buffer) {
         let columns = comparison_columns(found);
         let titles: String = columns.iter().map(|column| format!("{:>FIGURE$}", column.title)).collect();
@@ -152,7 +154,8 @@ impl Methods {
                         columns.iter().map(|column| format!("{:>FIGURE$}", column.cells[row]).into()),
                     );
                     let mark = ["  ".into(), "best".fg(HELD_OUT).bold()];
-                    line.extend(mark.into_iter().filter(|_| found[row].holdout == Some(best)));
+                    let is_best = found[row].holdout.is_some_and(|error| error <= 1.01 * best + 1e-12);
+                    line.extend(mark.into_iter().filter(|_| is_best));
                 }
                 None => {}
             }

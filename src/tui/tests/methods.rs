@@ -39,7 +39,10 @@ fn a_level_is_left_out_and_put_back() {
     let whole = error(&explorer);
     explorer.press("w").shows(&["Levels", "××××", "left out"]);
     assert!(error(&explorer) > 2.0 * whole);
-    explorer.press("w");
+    let compared =
+        explorer.press("m c").lines().into_iter().find(|line| line.contains("│ multiresolution")).unwrap();
+    assert!(compared.contains(&crate::text::percent(whole)), "{compared}");
+    explorer.press("Esc w");
     assert_eq!(error(&explorer), whole);
 }
 

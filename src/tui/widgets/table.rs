@@ -10,7 +10,7 @@ use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, MUTED};
 
 /// The columns that go, in turn, where the table is too wide.
-const EXPENDABLE: [&str; 6] = ["|λ|", "period", "Strouhal", "resid.", "to", "growth"];
+const EXPENDABLE: [&str; 7] = ["|λ|", "period", "Strouhal", "resid.", "to", "growth", "from"];
 /// The titles that are cut short before that.
 const SHORT: [(&str, &str); 2] = [("contribution", "contrib."), ("residual", "resid.")];
 

@@ -64,6 +64,14 @@ fn a_pinned_fit_is_made_again_for_the_new_frames() {
 }
 
 #[test]
+fn a_setting_that_cannot_work_is_not_taken_for_a_lack_of_frames() {
+    let home = scratch();
+    record(&home.path().join("run"), 0..12);
+    let mut session = Session::dmdx(&home, "run --follow --method tensor --param ranks=1,2,3");
+    session.wait_for("ranks").wait_for("other settings").press("m\x1b[H\r").wait_for("following 12 frames");
+}
+
+#[test]
 fn a_sample_cannot_be_followed() {
     let home = scratch();
     let mut session = Session::dmdx(&home, "sample:heat --follow");

@@ -49,6 +49,15 @@ fn a_hole_is_reported_and_keeps_its_place_in_time() {
 }
 
 #[test]
+fn dates_in_the_names_give_the_times() {
+    for (extension, frame) in [("npy", "npy/f0.npy"), ("bmp", "bmp/f0.bmp")] {
+        let folder =
+            folder(["20240228", "20240229", "20240302"].map(|day| (format!("sst_{day}.{extension}"), frame)));
+        assert_eq!(super::dates::ends([folder.path().into()], ""), "2024-02-28 to 2024-03-02");
+    }
+}
+
+#[test]
 fn a_grey_first_frame_does_not_hide_the_colour_of_the_rest() {
     let files = [("0.png".into(), "bmp/f0.bmp"), ("1.png".into(), "color/f1.png")];
     let green = |k, i, j| if k == 0 { wave(k, i, j) } else { 255.0 - wave(k, i, j) };

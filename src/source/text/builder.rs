@@ -1,12 +1,14 @@
 //! Puts the blocks of a file together as a table, and finds where its rows end.
 
+use std::convert::Infallible;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::blocks::Blocks;
 use super::codes::{Coded, Codes, Dictionary};
 use super::date::Stamp;
 use super::dialect::Content;
-use super::head::{Column, Head};
+use super::head::{self, Column, Head};
 use super::lines::Lines;
 use super::names::{self, Role};
 use super::numbers::Numbers;
@@ -33,7 +35,8 @@ impl Table {
             };
             let mut builder = Builder::new(&head.columns);
             let texts = std::iter::once((Ok(start), head.preamble.len())).chain(more);
-            ordered::for_each(texts, parse, |rows| builder.add(rows, request.room))?;
+            let add = |rows| builder.add(rows, request.room).map(ControlFlow::<Infallible>::Continue);
+            let ControlFlow::Continue(()) = ordered::until(texts, parse, add)?;
             builder.finish(&head)
         };
         read().map_err(|error| in_file(path, error))
@@ -67,7 +70,7 @@ impl Table {
                     .extend(labels.iter().map(|(column, codes)| &*column.distinct[codes[own] as usize]));
                 lines.push(self.lines.of(*row), 1, 1);
             }
-            builder.add(Rows { lines, ..Rows::default() }.holding(cells, labels.len()), &room)?;
+            builder.add(Rows { lines, ..Rows::default() }.holding(cells, &self.columns), &room)?;
         }
         Ok(builder.table())
     }
@@ -124,7 +127,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(columns: &[Column]) -> Self {
-        let count = |content| columns.iter().filter(|column| column.content == content).count();
+        let count = |content| head::count(columns, content);
         Self {
             columns: columns.into(),
             numbers: Numbers { width: count(Content::Number), blocks: Vec::new() },
@@ -148,13 +151,11 @@ impl Builder {
             .push((room.keep(rows.numbers)?, self.lines.rows..self.lines.rows + rows.lines.rows));
         self.lines.append(&rows.lines, self.line);
         self.line += rows.line_count;
-        let dated = self.stamps.len();
-        for (slot, (dictionary, codes)) in self.stamps.iter_mut().enumerate() {
-            codes.push(rows.stamps.chunks(dated).map(|row| dictionary.code(row[slot])), room)?;
+        for (block, (dictionary, codes)) in rows.stamps.into_iter().zip(&mut self.stamps) {
+            codes.push(block, dictionary, room)?;
         }
-        for ((distinct, own), (dictionary, codes)) in rows.labels.into_iter().zip(&mut self.labels) {
-            let shared: Vec<usize> = distinct.into_iter().map(|label| dictionary.code(label)).collect();
-            codes.push(own.into_iter().map(|code| shared[code as usize]), room)?;
+        for (block, (dictionary, codes)) in rows.labels.into_iter().zip(&mut self.labels) {
+            codes.push(block, dictionary, room)?;
         }
         Ok(())
     }

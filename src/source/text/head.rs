@@ -40,6 +40,11 @@ pub struct Column {
     pub starts_empty: bool,
 }
 
+/// How many columns have some content.
+pub fn count(columns: &[Column], content: Content) -> usize {
+    columns.iter().filter(|column| column.content == content).count()
+}
+
 /// A line that is neither blank nor a comment.
 pub struct Line<'a> {
     /// From 1.

@@ -41,11 +41,12 @@ use self::dialect::Content;
 use self::names::Role;
 use self::points::Points;
 use self::table::Table;
+use super::agreement;
 use super::bytes::Room;
+use super::chain::{self, Link};
 use super::{Layout, Request, Source, in_file, relabel};
-use super::{agreement, chain};
 use crate::error::{Error, Result};
-use crate::settings::TimeAxis;
+use crate::settings::{DateOrder, Read, TimeAxis};
 
 pub use growing::is_cut_short;
 
@@ -118,10 +119,31 @@ fn is_timed(table: &Table) -> bool {
 
 /// Tables that follow each other in time, as a logger writes one for each day.
 fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
-    // A part that is read again still grows, so its table is kept, and not its source.
-    chain::each(paths, &Request { follow: None, ..*request }, |path| {
-        one_table(Table::read_so_far(path, request)?, &[path.into()], request)
-    })
+    let tables: Vec<Table> =
+        paths.iter().map(|path| Table::read_so_far(path, request)).collect::<Result<_>>()?;
+    let read = Read {
+        date_order: shared_date_order(&tables, paths, request.read.date_order)?,
+        ..request.read.clone()
+    };
+    let open = |(table, path): (Table, &PathBuf)| {
+        one_table(table, std::slice::from_ref(path), &Request { read: &read, ..*request })
+            .map_err(|error| in_file(path, error))
+    };
+    chain::join(tables.into_iter().zip(paths).map(open).collect::<Result<_>>()?, paths, Link::Continued)
+}
+
+/// The order of day and month in the parts of a log, which one day alone cannot show.
+fn shared_date_order(tables: &[Table], paths: &[PathBuf], given: DateOrder) -> Result<DateOrder> {
+    let first =
+        |table: &Table| table.stamps.iter().map(|column| column.distinct[0]).find(date::Stamp::has_date);
+    let firsts: Option<Vec<date::Stamp>> = tables.iter().map(first).collect();
+    let Some(firsts) = firsts.filter(|_| given == DateOrder::Auto) else { return Ok(given) };
+    let timing =
+        |order| date::timing(&firsts, order, |part| format!("the first row of {}", paths[part].display()));
+    let settled = timing(DateOrder::Auto)?;
+    let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
+    orders.retain(|order| timing(*order).is_ok_and(|timing| timing == settled));
+    Ok(if let [only] = orders[..] { only } else { given })
 }
 
 fn matrices(first: &Table, paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {

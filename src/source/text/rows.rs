@@ -1,11 +1,13 @@
 //! Parses one block of lines. Blocks do not depend on each other, so threads can share a file.
 
+use std::hash::Hash;
+
 use super::blocks::{comment, first_line};
 use super::cells::shown;
-use super::codes::Dictionary;
+use super::codes::{Local, local};
 use super::date::Stamp;
 use super::dialect::Content;
-use super::head::{Head, Line};
+use super::head::{self, Column, Head, Line};
 use super::lines::Lines;
 use super::{bare, names, number};
 use crate::error::Error;
@@ -62,9 +64,9 @@ impl<'a> Cells<'a> {
 pub struct Rows {
     /// As in [`Cells`].
     pub numbers: Vec<u8>,
-    pub stamps: Vec<Stamp>,
-    /// For each column of text, its different cells, and which of them each row has.
-    pub labels: Vec<(Vec<String>, Vec<u32>)>,
+    /// One for each column of dates, and for each column of text.
+    pub stamps: Vec<Local<Stamp>>,
+    pub labels: Vec<Local<String>>,
     /// The line of each row, from 0.
     pub lines: Lines,
     pub line_count: usize,
@@ -74,15 +76,20 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// With the cells of its lines, of which `texts` in each row are text.
-    pub fn holding(self, Cells { mut numbers, stamps, labels, .. }: Cells, texts: usize) -> Self {
-        let column = |slot: usize| {
-            let mut dictionary = Dictionary::default();
-            let codes = labels.chunks_exact(texts).map(|row| dictionary.code(row[slot]) as u32).collect();
-            (dictionary.keys.into_iter().map(Into::into).collect(), codes)
-        };
+    /// With the cells of its lines.
+    pub fn holding(self, Cells { mut numbers, stamps, labels, .. }: Cells, columns: &[Column]) -> Self {
+        fn coded<K: Copy + Hash + Ord>(cells: &[K], count: usize) -> impl Iterator<Item = Local<K>> {
+            (0..count).map(move |slot| local(cells.chunks_exact(count).map(|row| row[slot])))
+        }
+        let owned = |(keys, codes): Local<&str>| (keys.into_iter().map(Into::into).collect(), codes);
+        let labels = coded(&labels, head::count(columns, Content::Text)).map(owned).collect();
         numbers.shrink_to_fit();
-        Self { numbers, stamps, labels: (0..texts).map(column).collect(), ..self }
+        Self {
+            numbers,
+            stamps: coded(&stamps, head::count(columns, Content::Date)).collect(),
+            labels,
+            ..self
+        }
     }
 }
 
@@ -126,7 +133,7 @@ pub fn parse(text: &str, skip: usize, head: &Head) -> Rows {
         }
         rows.footer.get_or_insert(Fault { line: index, cause });
     }
-    rows.holding(cells, head.columns.iter().filter(|column| column.content == Content::Text).count())
+    rows.holding(cells, &head.columns)
 }
 
 fn is_blank(line: &str, head: &Head) -> bool {

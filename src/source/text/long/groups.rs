@@ -1,6 +1,6 @@
 //! The rows of a long table in groups: those of one time, or those of one location.
 
-use super::super::codes::Codes;
+use super::super::codes::{Codes, Dictionary, local};
 use super::super::dialect::Content;
 use super::super::table::Table;
 use crate::error::Result;
@@ -22,15 +22,15 @@ impl Groups {
             let keys = |block: usize| {
                 request.progress.check()?;
                 // Adding zero turns -0 into 0.
-                Ok(table.block(column, block)?.into_iter().map(|value| (value + 0.0).to_bits()).collect())
+                Ok(table.block(column, block)?.into_iter().map(|value| (value + 0.0).to_bits()))
             };
-            let blocks = 0..table.numbers.blocks.len();
+            let blocks = table.numbers.blocks.len();
             let codes = match (&so_far, table.codes(column)) {
                 (None, Some(codes)) => Some(codes.clone()).filter(|codes| codes.firsts.len() <= most),
-                (None, None) => Codes::of::<u64>(blocks.map(keys), most, request.room)?,
+                (None, None) => Codes::of(blocks, keys, most, request.room)?,
                 (Some(before), _) => {
-                    let pairs = |block| Ok(before.block(block)?.into_iter().zip(keys(block)?).collect());
-                    Codes::of(blocks.map(pairs), most, request.room)?
+                    let pairs = |block| Ok(before.block(block)?.into_iter().zip(keys(block)?));
+                    Codes::of(blocks, pairs, most, request.room)?
                 }
             };
             if codes.is_none() {
@@ -43,15 +43,20 @@ impl Groups {
             && table.columns[column].content == Content::Date
             && !table.stamps[table.columns[column].slot].distinct[0].has_date()
         {
-            let (mut run, mut last) = (0usize, 0);
-            let runs = table.spans().enumerate().map(|(block, span)| {
+            let (mut runs, mut dictionary, mut run, mut last) =
+                (Codes::default(), Dictionary::default(), 0usize, 0);
+            for (block, span) in table.spans().enumerate() {
                 let run_of = |code: &u32| {
                     run += usize::from(std::mem::replace(&mut last, *code) != *code);
                     run
                 };
-                Ok(codes.block(block)?[..span.len()].iter().map(run_of).collect())
-            });
-            so_far = Codes::of(runs, usize::MAX, request.room)?;
+                runs.push(
+                    local(codes.block(block)?[..span.len()].iter().map(run_of)),
+                    &mut dictionary,
+                    request.room,
+                )?;
+            }
+            so_far = Some(runs);
         }
         so_far.map(|codes| Ok(Self { firsts: table.select(&codes.firsts)?, codes })).transpose()
     }

@@ -1,13 +1,16 @@
 //! Moves each row of a long table to the cell of its frame and point, whatever the order of the rows.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::super::codes::Codes;
 use super::super::fields::Flags;
 use super::super::numbers::{Frames, Numbers};
 use super::super::ordered;
 use super::super::table::Table;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::source::bytes::{Bytes, Room};
 use crate::source::spans::pieces;
 use crate::source::{Layout, Request, Source};
@@ -56,8 +59,9 @@ impl Pivot<'_> {
         let (table, Request { progress, room, .. }) = (self.table, self.request);
         progress.begin("Sorting rows", table.rows());
         let band = |cells: Range<usize>| Band::new(cells, columns.len(), room);
-        let mut bands: Vec<Band> = pieces(self.cells(), 1 << BAND).map(band).collect();
-        let (mut seen, mut clash) = (vec![0u64; self.cells().div_ceil(64)], None);
+        let mut bands: Vec<Band> =
+            Vec::from_iter(pieces(self.cells(), 1 << BAND)).into_par_iter().map(band).collect();
+        let mut seen = vec![0u64; self.cells().div_ceil(64)];
         let mut counts = vec![0; self.points.count];
         let prepare = |(block, span): (usize, Range<usize>)| {
             progress.advance(span.len())?;
@@ -73,20 +77,18 @@ impl Pivot<'_> {
         let take = |(cells, values, start): (Vec<(usize, usize)>, Vec<f64>, usize)| {
             for (row, (cell, point)) in cells.into_iter().enumerate() {
                 if seen[cell / 64] >> (cell % 64) & 1 == 1 {
-                    clash = Some((cell, start + row));
-                    return Err(Error::invalid("two rows have one cell"));
+                    return Ok(Break((cell, start + row)));
                 }
                 seen[cell / 64] |= 1 << (cell % 64);
                 counts[point] += 1;
                 bands[cell >> BAND].put(cell, &values[row * columns.len()..][..columns.len()], room)?;
             }
-            Ok(())
+            Ok(Continue(()))
         };
-        let placed = ordered::for_each(Vec::from_iter(table.spans()).into_iter().enumerate(), prepare, take);
-        if let Some((cell, second)) = clash {
+        let blocks = Vec::from_iter(table.spans()).into_iter().enumerate();
+        if let Break((cell, second)) = ordered::until(blocks, prepare, take)? {
             return Ok(Outcome::Clash(self.first_row(cell)?.unwrap_or(second), second));
         }
-        placed?;
         let finish = |band: Band| progress.check().and_then(|()| band.finish(room));
         let blocks = bands.into_iter().map(finish).collect::<Result<_>>()?;
         Ok(Outcome::Placed(Numbers { width: columns.len(), blocks }, counts))

@@ -113,18 +113,9 @@ pub fn export(
         [] => String::new(),
         ref variables => format!("; no figures of {}", names::some_of(variables)),
     };
-    let needs_frames = !request.reconstruction && jobs.iter().any(|job| job.fit.model().prediction.is_some());
-    let rebuilt = if needs_frames {
-        "; these modes do not add up to the model's frames, which --save reconstruction writes"
-    } else {
-        ""
-    };
     let (count, size) = folder.commit(progress)?;
     let (count, size) = (counted(count, "file"), bytes(size));
-    Ok(format!(
-        "Exported {count} ({size}) to {}{undrawn}{rebuilt}",
-        printable(&request.folder.to_string_lossy())
-    ))
+    Ok(format!("Exported {count} ({size}) to {}{undrawn}", printable(&request.folder.to_string_lossy())))
 }
 
 /// A range in pieces of a size, but for the last.

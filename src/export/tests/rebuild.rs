@@ -129,13 +129,3 @@ fn separate_columns_get_a_folder_each_and_their_names_stay_text() {
 fn a_method_with_a_basis_of_its_own_exports_like_any_other() {
     round_trip(wave, "method=tensor", 40);
 }
-
-#[test]
-fn modes_that_do_not_rebuild_the_frames_are_said_not_to() {
-    for (options, said) in [("method=sindy", true), ("method=pod delays=3", false)] {
-        let (folder, (mut study, analysis)) = (tempfile::tempdir().unwrap(), analyse(field(wave), options));
-        let request = Request { reconstruction: false, ..request(folder.path(), Existing::Keep) };
-        let summary = export(&mut study, &analysis, &request, &Progress::default()).unwrap();
-        assert_eq!(summary.contains("--save reconstruction"), said);
-    }
-}

@@ -14,10 +14,11 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::optimized::{self, EIGENVALUES, ITERATIONS, OPTIMIZED, Projection, Record, Wave, rank};
-use super::{Method, Param, Problem};
+use super::{Method, Param, Problem, Recipe};
 use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
-use crate::model::{Ensemble, Interval, Model};
+use crate::model::{Ensemble, Interval, Model, OwnRank};
+use crate::settings::Rank;
 use crate::text::counted;
 
 const TRIALS: Param = Param { name: "trials", default: "100", help: "The number of fits" };
@@ -41,13 +42,18 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     let Problem { snapshots, recipe, progress, .. } = *problem;
     let (count, fraction) = (TRIALS.count(recipe, 2..=10_000)?, FRACTION.number(recipe, 0.05..=0.99)?);
     let seed = SEED.count(recipe, 0..=u32::MAX as usize)? as u64;
+    let size = |frames: usize| ((fraction * frames as f64).round() as usize).min(frames - 1);
+    let smallest = size(snapshots.shortest());
+    // At a higher rank, a trial fits its frames exactly whatever its rates.
+    let most = smallest.saturating_sub(1 + usize::from(snapshots.center));
+    let lowered = recipe.asked == Rank::Auto && recipe.rank > most;
+    let rank_used = if lowered { most.div_ceil(2).max(1) } else { recipe.rank };
+    let problem = &Problem { recipe: &Recipe { rank: rank_used, ..recipe.clone() }, ..*problem };
+
     let records = Record::all(snapshots);
     let projection = optimized::projection(problem, &records)?;
     let whole = optimized::solve(problem, &projection)?;
-
-    let size = |frames: usize| ((fraction * frames as f64).round() as usize).min(frames - 1);
-    let (smallest, needed) = (size(snapshots.shortest()), rank(&whole.waves) + usize::from(snapshots.center));
-    if smallest <= needed {
+    if smallest <= rank(&whole.waves) + usize::from(snapshots.center) {
         return Err(Error::invalid(format!(
             "a trial has {}, too few for rank {}; lower --rank or raise --param fraction",
             counted(smallest, "frame"),
@@ -102,6 +108,11 @@ fn fit<T: Scalar>(problem: &Problem<T>) -> Result<Model> {
     model.ensemble = Some(Arc::new(Ensemble { trials, reach }));
     model.extras.insert("trials".into(), json!(count));
     optimized::report(problem, &projection, &whole, &mut model);
+    if lowered {
+        let why =
+            "the frames of a trial are too few for the usual rank, and this leaves half to spare".into();
+        model.rank = Some(OwnRank { used: rank(&whole.waves), most, why });
+    }
     Ok(model)
 }
 

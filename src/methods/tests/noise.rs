@@ -112,3 +112,13 @@ fn modes_that_cancel_are_pointed_out() {
         assert_eq!(plain.fit(method).warnings(), [""; 0]);
     }
 }
+
+#[test]
+fn an_automatic_rank_leaves_the_trials_frames_to_spare() {
+    // Four clean waves in 10 frames have rank 8, and a trial has 8 frames.
+    let waves = |x: f64, k: f64| (1..=4).map(f64::from).map(|n| (n * (x - 0.6 * k)).cos() / (n * n)).sum();
+    let data = Data::new(field(32, 10, waves));
+    assert_eq!(data.fit("method=optimized").fits()[0].rank(), 8);
+    assert_eq!(data.fit("method=bagged").fits()[0].rank(), 4);
+    assert!(data.refusal("method=bagged rank=8").contains("too few for rank 8"));
+}

@@ -47,7 +47,7 @@ pub fn each(
 pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Result<Arc<dyn Source>> {
     let mut layout = sources.first().ok_or_else(|| Error::invalid("no input is named"))?.layout().clone();
     let (mut parts, mut times) = (Vec::new(), Some(Vec::new()));
-    (layout.frames, layout.breaks) = (0, Vec::new());
+    (layout.frames, layout.breaks, layout.bad_times) = (0, Vec::new(), None);
     for (source, path) in sources.into_iter().zip(paths) {
         let (part, start) = (source.layout(), layout.frames);
         let mut timing = part.timing.clone();
@@ -81,7 +81,9 @@ pub fn join(sources: Vec<Arc<dyn Source>>, paths: &[PathBuf], link: Link) -> Res
             }
         }
         layout.timing.unit = layout.timing.unit.or(timing.unit);
-        layout.bad_times = layout.bad_times.or(part.bad_times.clone());
+        layout.bad_times = layout
+            .bad_times
+            .or(part.bad_times.as_ref().map(|cause| format!("in {}, {cause}", path.display())));
         layout.frames += part.frames;
         parts.push((source, start..layout.frames));
     }

@@ -31,6 +31,7 @@ mod text;
 mod tiff;
 mod timing;
 mod video;
+mod weights;
 
 use std::ops::Range;
 use std::sync::Arc;

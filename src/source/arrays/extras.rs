@@ -42,22 +42,12 @@ pub fn weights(scope: &Scope, axes: &Axes) -> Result<Option<Vec<f64>>> {
         return Err(Error::invalid(format!("the weights {name} ({own}) do not match a frame ({frame})")));
     };
 
-    let values = scope.values(index)?;
-    if values.iter().any(|weight| *weight < 0.0 || weight.is_infinite())
-        || !values.iter().any(|weight| *weight > 0.0)
-    {
-        return Err(Error::invalid(format!(
-            "the weights {} must be finite and not negative, and some above zero",
-            array.name
-        )));
-    }
+    let values = crate::source::weights::checked(scope.values(index)?)?;
     let stride =
         |axis: usize| axes.space.iter().take_while(|a| **a != axis).map(|a| data.shape[*a]).product();
     let steps: Vec<(usize, usize)> = along.iter().map(|axis| (stride(*axis), data.shape[*axis])).collect();
     let weight = |point: usize| {
-        let weight = values[steps.iter().fold(0, |i, (stride, length)| i * length + point / stride % length)];
-        // Areas are left out over land, where the data is missing too.
-        if weight.is_nan() { 0.0 } else { weight }
+        values[steps.iter().fold(0, |i, (stride, length)| i * length + point / stride % length)]
     };
     Ok(Some((0..frame.iter().product()).map(weight).collect()))
 }

@@ -9,12 +9,11 @@ use rand_xoshiro::SplitMix64;
 use super::{Request, noise, plate};
 use crate::colormap::Colormap;
 use crate::error::Result;
+use crate::source::frame::COLORS;
 use crate::source::{Layout, Source, Variable};
 
-const CHANNELS: [&str; 3] = ["red", "green", "blue"];
-
 pub fn open(request: &Request) -> Result<Arc<dyn Source>> {
-    let channels = request.chosen(&CHANNELS)?;
+    let channels = request.chosen(&COLORS)?;
     let clean = plate::temperature(request)?;
     let limits = noise::limits(&*clean, request.progress)?;
     // The noise is the sensor's, so it comes before the colours.
@@ -34,7 +33,7 @@ fn picture(
 ) -> Arc<dyn Source> {
     let layout = Layout {
         format: format!("{}, in jet", temperature.layout().format),
-        variables: channels.iter().map(|channel| Variable::real(CHANNELS[*channel])).collect(),
+        variables: channels.iter().map(|channel| Variable::real(COLORS[*channel])).collect(),
         color: (channels == [0, 1, 2]).then_some(255.0),
         ..temperature.layout().clone()
     };

@@ -276,11 +276,5 @@ fn weights(file: Attached, geometry: &Geometry) -> Result<Vec<f64>> {
             )));
         }
     };
-    if weights.iter().any(|weight| *weight < 0.0 || weight.is_infinite())
-        || !weights.iter().any(|weight| *weight > 0.0)
-    {
-        return Err(Error::invalid("weights must be finite and not negative, and some above zero"));
-    }
-    // Areas are left out over land, where the data is missing too.
-    Ok(weights.into_iter().map(|weight| if weight.is_nan() { 0.0 } else { weight }).collect())
+    crate::source::weights::checked(weights)
 }

@@ -1,9 +1,8 @@
-//! Finds the time of each row, and the columns that only say when or which a row is.
-
-use std::collections::HashSet;
+//! The time of each row.
 
 use super::date::{self, Form, Stamp};
 use super::dialect::Content;
+use super::named::{Named, date_and_clock, is_index, labelled_times};
 use super::names::{self, Role};
 use super::spacing::{is_even, is_monotone};
 use super::table::Table;
@@ -12,9 +11,6 @@ use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read};
 use crate::source::Timing;
 use crate::text::number;
-
-/// This many different numbers in a row are no coincidence.
-const ENOUGH_ROWS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Clock {
@@ -25,67 +21,7 @@ pub struct Clock {
     pub choice: Option<String>,
 }
 
-/// The columns that give the times, known by their names or contents or from the user.
-pub enum Named {
-    Column(usize),
-    /// Such as year, month and day, each with its place in that order.
-    Calendar(Vec<(usize, usize)>),
-    /// The numbers of the frames.
-    Counter(usize),
-}
-
 impl Named {
-    /// That of `--time-column`, or else [`Self::find`].
-    pub fn chosen(table: &Table, read: &Read, wanted: &[usize]) -> Result<Option<Self>> {
-        match read.time_column.0.as_deref() {
-            Some("none") => Ok(None),
-            Some(name) => Ok(Some(Self::Column(table.find(name)?))),
-            None => Self::find(table, wanted),
-        }
-    }
-
-    /// A column of dates, one named as time, or a calendar spread over several columns.
-    fn find(table: &Table, wanted: &[usize]) -> Result<Option<Self>> {
-        let free = |columns: Vec<usize>| columns.into_iter().find(|column| !wanted.contains(column));
-        let numbers =
-            |role| free(table.those(|column| column.role == role && column.content == Content::Number));
-        let dates = free(table.those(|column| column.content == Content::Date));
-        let calendar = Vec::from_iter((0..6).filter_map(|part| Some((part, numbers(Role::Calendar(part))?))));
-        let timed = table.those(|column| column.role == Role::Time && column.content == Content::Text);
-        Ok(match (dates, numbers(Role::Time), &calendar[..]) {
-            // Dates are often rounded to the second, beside an elapsed time that is not.
-            (Some(_), Some(elapsed), _) if table.is_monotone(elapsed)? => Some(Self::Column(elapsed)),
-            (Some(column), ..) | (_, Some(column), _) | (_, _, &[(_, column)]) => Some(Self::Column(column)),
-            (_, _, [_, _, ..]) => Some(Self::Calendar(calendar)),
-            _ => timed
-                .into_iter()
-                .chain(labelled_times(table)?)
-                .find(|column| !wanted.contains(column))
-                .map(Self::Column),
-        })
-    }
-
-    /// A column that is named as the frame number, and is one.
-    pub fn counter(table: &Table, wanted: &[usize]) -> Result<Option<Self>> {
-        for column in
-            table.those(|column| column.content == Content::Number && names::counts_frames(&column.name))
-        {
-            if !wanted.contains(&column) && is_index(table, column)? {
-                return Ok(Some(Self::Counter(column)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// All columns that the times are read from.
-    pub fn columns(&self, table: &Table) -> Vec<usize> {
-        match self {
-            Self::Column(column) => date_and_clock(table, *column).map_or(vec![*column], Into::into),
-            Self::Calendar(parts) => parts.iter().map(|(_, column)| *column).collect(),
-            Self::Counter(column) => vec![*column],
-        }
-    }
-
     pub fn read(&self, table: &Table, order: DateOrder) -> Result<Clock> {
         match self {
             Self::Column(column) => from_column(table, *column, order),
@@ -128,34 +64,6 @@ pub fn complete(mut clock: Clock, table: &Table, read: &Read, wanted: &[usize]) 
         }
     }
     Ok(clock)
-}
-
-/// Rising columns with names such as `Time B`, which instruments put beside each of their channels.
-fn labelled_times(table: &Table) -> Result<Vec<usize>> {
-    let mut found = Vec::new();
-    for column in
-        table.those(|column| column.content == Content::Number && names::is_labelled_time(&column.name))
-    {
-        found.extend(table.all_steps(column, |step| step > 0.0)?.then_some(column));
-    }
-    Ok(found)
-}
-
-/// Whether a column that may count the rows does so, or counts the frames of a long table.
-fn is_index(table: &Table, column: usize) -> Result<bool> {
-    if table.numbers.width < 2 || !table.all(column, |value| value.fract() == 0.0)? {
-        return Ok(false);
-    }
-    if !table.is_named() {
-        return table.all_steps(column, |step| step == 1.0);
-    }
-    let (name, mut seen) = (&table.columns[column].name, HashSet::new());
-    // The index of pandas has no name, and stays with its rows when they are sorted.
-    if name.is_empty() || name.starts_with("Unnamed") {
-        return table.all(column, |value| seen.len() == ENOUGH_ROWS || seen.insert(value as i64));
-    }
-    let is_one_of_two = |value: f64| !seen.insert(value as i64) || seen.len() <= 2;
-    Ok(table.is_monotone(column)? || (names::counts_frames(name) && !table.all(column, is_one_of_two)?))
 }
 
 /// The times of the columns that [`Named::find`] finds.
@@ -215,16 +123,6 @@ fn by_values(table: &Table, wanted: &[usize]) -> Result<Clock> {
 fn looks_like_times(values: &[f64]) -> bool {
     let falls = values.is_sorted_by(|a, b| a > b) && is_even(values);
     values.len() > 4 && values[0] != values[values.len() - 1] && (values.is_sorted() || falls)
-}
-
-/// The column of days and the column of clock times, if `column` is one of such a pair.
-fn date_and_clock(table: &Table, column: usize) -> Option<[usize; 2]> {
-    let all = table.those(|column| column.content == Content::Date);
-    let stamps = |column: usize| &table.stamps[table.columns[column].slot].distinct;
-    let dated = stamps(*all.iter().find(|own| **own == column)?)[0].has_date();
-    let other = all.into_iter().find(|other| stamps(*other)[0].has_date() != dated)?;
-    let [days, clocks] = if dated { [column, other] } else { [other, column] };
-    stamps(days).iter().all(Stamp::is_midnight).then_some([days, clocks])
 }
 
 /// The times that one column gives.

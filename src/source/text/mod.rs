@@ -20,6 +20,7 @@ mod inputs;
 mod lines;
 mod long;
 mod matrix;
+mod named;
 mod names;
 mod number;
 mod numbers;
@@ -89,7 +90,7 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
     let read = request.read;
     let automatic = read.time_axis == TimeAxis::Auto && read.time_column.0.is_none();
     if read.time_axis == TimeAxis::Last || (automatic && series::has_time_across(&table)) {
-        return series::by_columns(table, &paths[0], read);
+        return series::by_columns(table, read);
     }
     if automatic && let Some((times, key)) = long::find::unnamed(&table, request)? {
         return long::open(&table, times, &key, &paths[0], request);
@@ -105,7 +106,7 @@ fn one_table(table: Table, paths: &[PathBuf], request: &Request) -> Result<Arc<d
         return long::open(&table, times, &key, &paths[0], request);
     }
     let clock = clock::find(&table, read, &wanted)?;
-    series::by_rows(table, clock, wanted, &paths[0], read)
+    series::by_rows(table, clock, wanted, read)
 }
 
 /// Whether a column is named as time, or is an index that repeats as the frame number of a long table does.

@@ -1,6 +1,5 @@
 //! One table with a frame in each row, or in each column.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::clock::{self, Clock};
@@ -21,13 +20,7 @@ const MOST_UNNAMED_CHANNELS: usize = 8;
 const FORMAT: &str = "text table";
 
 /// A row for each frame. `wanted` are the columns of `--var`.
-pub fn by_rows(
-    table: Table,
-    clock: Clock,
-    wanted: Vec<usize>,
-    path: &Path,
-    read: &Read,
-) -> Result<Arc<dyn Source>> {
+pub fn by_rows(table: Table, clock: Clock, wanted: Vec<usize>, read: &Read) -> Result<Arc<dyn Source>> {
     let controls = inputs::control_columns(&table, read)?;
     let mut choices = table.choices.clone();
     choices.extend(clock.choice);
@@ -67,8 +60,7 @@ pub fn by_rows(
     let mut layout =
         Layout::new(FORMAT, vec![Variable { unit, ..Variable::real("data") }], geometry, table.rows());
     layout.choices = choices;
-    let reversed =
-        set_times(&mut layout, clock.timing, path, read, |row| format!("line {}", table.lines.of(row)));
+    let reversed = set_times(&mut layout, clock.timing, read, |row| format!("line {}", table.lines.of(row)));
     layout.controls = inputs::controls(&table, &controls, reversed)?;
     let slots = columns.iter().map(|column| table.columns[*column].slot).collect();
     Ok(Arc::new(Selection { layout, numbers: table.numbers, slots, frames: Frames::Rows, reversed }))
@@ -93,7 +85,7 @@ fn leading_coordinates(table: &Table) -> Vec<usize> {
 }
 
 /// A column for each frame.
-pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Source>> {
+pub fn by_columns(table: Table, read: &Read) -> Result<Arc<dyn Source>> {
     if !read.variables.0.is_empty() {
         return Err(Error::invalid("each column is a frame, so --var picks nothing; use --frames or --crop"));
     }
@@ -147,7 +139,7 @@ pub fn by_columns(table: Table, path: &Path, read: &Read) -> Result<Arc<dyn Sour
     };
     let mut layout = Layout::new(FORMAT, vec![Variable::real("data")], geometry, columns.len());
     layout.choices = choices;
-    let reversed = set_times(&mut layout, timing, path, read, place);
+    let reversed = set_times(&mut layout, timing, read, place);
     let slots = columns.iter().map(|column| table.columns[*column].slot).collect();
     Ok(Arc::new(Selection { layout, numbers: table.numbers, slots, frames: Frames::Columns, reversed }))
 }
@@ -183,16 +175,10 @@ pub fn field(points: usize, positions: Option<Vec<f64>>, read: &Read) -> Result<
 }
 
 /// Gives the layout rising times, and says whether that takes the frames in reverse.
-fn set_times(
-    layout: &mut Layout,
-    mut timing: Timing,
-    path: &Path,
-    read: &Read,
-    place: impl Fn(usize) -> String,
-) -> bool {
+fn set_times(layout: &mut Layout, mut timing: Timing, read: &Read, place: impl Fn(usize) -> String) -> bool {
     let Some(times) = timing.times.as_mut().filter(|_| read.times.is_none()) else { return false };
     if let Err(error) = clock::check_order(times, place) {
-        layout.bad_times = Some(crate::source::in_file(path, error).to_string());
+        layout.bad_times = Some(error.to_string());
         return false;
     }
     let reversed = times.first() > times.last();

@@ -1,7 +1,8 @@
 //! Recognises a long table, and the columns that say when and where each row was measured.
 
-use super::super::clock::{self, Clock, Named};
+use super::super::clock::{self, Clock};
 use super::super::dialect::Content;
+use super::super::named::Named;
 use super::super::names::Role;
 use super::super::spacing::{distinct, ranks};
 use super::super::table::Table;

@@ -5,12 +5,15 @@ use super::*;
 const FRAMES: usize = 400;
 const POINTS: usize = 60;
 
+/// The time and the location of a frame and a point.
+type Line = fn(usize, usize) -> String;
+
 fn value(frame: usize, point: usize) -> f64 {
     (1000 * frame + point) as f64 + 0.25
 }
 
 /// A line for each frame and point but one, taken `stride` cells apart.
-fn rows(stride: usize, line: fn(usize, usize) -> String) -> String {
+fn rows(stride: usize, line: Line) -> String {
     let cells = (0..FRAMES * POINTS).map(|row| row * stride % (FRAMES * POINTS)).filter(|cell| *cell != 7777);
     let row =
         |(frame, point)| format!("{},{},{}\n", line(frame, point), value(frame, point), -value(frame, point));
@@ -19,7 +22,7 @@ fn rows(stride: usize, line: fn(usize, usize) -> String) -> String {
 
 #[test]
 fn order_and_memory_change_nothing() {
-    let forms: [(&str, fn(usize, usize) -> String); 4] = [
+    let forms: [(&str, Line); 4] = [
         ("time,site", |frame, point| format!("{frame},s{point}")),
         ("date,clock,town", |frame, point| {
             format!("2024-03-{:02},{}:00:00,s{point}", 1 + frame / 24, frame % 24)

@@ -83,10 +83,10 @@ pub fn svd<'a, T: Scalar>(a: impl Into<View<'a, T>>) -> Result<Svd<T>> {
 /// eigenvectors come three times sooner. The least σ may then be off by 1e-6 of itself, and so may
 /// the orthogonality of its vector on the longer side.
 pub fn data_svd<T: Scalar>(a: &DMatrix<T>) -> Result<Svd<T>> {
-    const WORTH_IT: usize = 64;
     let is_wide = a.nrows() <= a.ncols();
     let tall = if is_wide { View::of(a).adjoint() } else { View::of(a) };
-    let products = (tall.ncols() >= WORTH_IT).then(|| gram(tall));
+    let worth_it = tall.ncols() >= 64 || tall.nrows() >= 20_000;
+    let products = worth_it.then(|| gram(tall));
     let Some(products) = products.filter(|products| Cholesky::of_gram(products.clone()).is_some()) else {
         return svd(a);
     };

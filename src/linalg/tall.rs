@@ -77,13 +77,16 @@ impl<T: Scalar> Triangle<T> {
 }
 
 impl<T: Scalar> Spectrum<T> {
-    /// From A, or from its R.
-    pub fn of(matrix: &DMatrix<T>) -> Result<Self> {
-        svd(matrix).map(|factors| Self { sigma: factors.sigma, v: factors.v })
+    /// From the R of A.
+    pub fn of(r: &DMatrix<T>) -> Result<Self> {
+        svd(r).map(|factors| Self { sigma: factors.sigma, v: factors.v })
     }
 
-    pub fn either_way(route: Route, mut summarise: impl FnMut(Route) -> Result<Summary<T>>) -> Result<Self> {
-        Self::of(&summarise(route)?.matrix)
+    /// From A itself.
+    pub fn of_tall(a: View<T>) -> Result<Self> {
+        let mut summary = Summary::new(Route::Qr, a.ncols());
+        summary.add(a);
+        Self::of(&summary.matrix)
     }
 
     /// Drops the directions that are only the rounding of the arithmetic.

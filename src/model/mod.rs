@@ -110,8 +110,10 @@ impl Model {
         order
     }
 
+    /// Keeps the components with these numbers, each at most once, in this order.
     pub fn reorder(&mut self, order: &[usize]) {
-        self.components = order.iter().map(|index| self.components[*index].clone()).collect();
+        let mut all: Vec<Option<Component>> = self.components.drain(..).map(Some).collect();
+        self.components = order.iter().filter_map(|index| all[*index].take()).collect();
     }
 
     /// The sum of the same courses, with each shape and offset put through a linear map.

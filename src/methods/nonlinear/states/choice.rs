@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::{Span, States};
 use crate::error::{Error, Result};
-use crate::linalg::{Route, Spectrum, Summary, View, energy, mul};
+use crate::linalg::{Spectrum, View, energy, mul};
 use crate::methods::Recipe;
 use crate::model::{OwnRank, Snapshots};
 use crate::progress::Progress;
@@ -80,11 +80,7 @@ impl States {
         let (mut stacked, runs) =
             stack(snapshots, &mul(u.transpose(), &*snapshots.coordinates), recipe.delays);
         stacked.column_iter_mut().for_each(|mut values| values.add_scalar_mut(-values.mean()));
-        let Spectrum { sigma, v } = Spectrum::either_way(Route::Qr, |route| {
-            let mut summary = Summary::new(route, stacked.ncols());
-            summary.add(View::of(&stacked));
-            Ok(summary)
-        })?;
+        let Spectrum { sigma, v } = Spectrum::of_tall(View::of(&stacked))?;
         let mut used = sigma.iter().take(wanted).take_while(|sigma| **sigma > pairs.floor).count();
         if used == 0 {
             return Err(Error::invalid("the frames do not change, so there are no dynamics to fit"));

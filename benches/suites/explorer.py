@@ -23,7 +23,7 @@ DOWN, RIGHT, ESC = "\x1b[B", "\x1b[C", "\x1b[27u"
 # One visit, in order: what is timed, the keys that lead there, and the keys that are timed.
 VISIT = [
     ("Tab keys", "", [*"234651"]),
-    ("Frame and play keys", "5", [RIGHT, RIGHT, RIGHT, " ", " "]),
+    ("Frame keys", "5", [RIGHT] * 5),
     ("View keys", "", [*"vvv3vvv4vvvvv"]),
     ("Zoom and probe keys", "1", ["z", "z", "\r", RIGHT, DOWN, ESC, "Z", "Z"]),
     ("Settings, open, methods and help", "", ["s", ESC, "o", ESC, "m", ESC, "?", ESC]),
@@ -106,6 +106,11 @@ def other_keys(bench: Bench, data: str, *arguments: object) -> Iterator[Figure]:
         console.settle(0.1)
         pressed = console.press("z")
         yield Figure(f"Zoom, until it is sharp, {data}", [console.settle(0.3) - pressed])
+        console.press("5 ")
+        console.listen(0.6)
+        stamps = [stamp for stamp, piece in console.pieces if piece.endswith(WHOLE)]
+        yield Figure(f"Between frames of playback, which aims at 50 ms, {data}", list(np.diff(stamps[2:])))
+        console.press(" 1")
         times = []
         for method in ("forward-backward", "total-least-squares"):
             console.press("m" + DOWN * (2 if method == "forward-backward" else 1))

@@ -39,11 +39,14 @@ fn needs(scene: &Scene) -> Vec<Job> {
 fn panes(scene: &Scene) -> Vec<Pane> {
     // Two fits are told apart by their methods, or else by their ranks.
     let summary = |name: Span<'static>, fit: &Fit, other: &Fit| {
-        let method = fit.resolved.method.name;
-        let method = (method != other.resolved.method.name).then(|| method.into());
-        let parts =
-            method.into_iter().chain([format!("rank {}", fit.rank()), percent(fit.errors().relative)]);
-        [name.bold()].into_iter().chain(parts.map(|part| format!(" · {part}").into())).collect()
+        let (method, rank, error) =
+            (fit.resolved.method.name, format!("rank {}", fit.rank()), percent(fit.errors().relative));
+        let parts = if method == other.resolved.method.name {
+            vec![rank, error]
+        } else {
+            vec![method.into(), error, rank]
+        };
+        [name.bold()].into_iter().chain(parts.iter().map(|part| format!(" · {part}").into())).collect()
     };
     let [original, model, difference] = Pane::usual(scene);
     match (scene.state.view(), &scene.fit.clean, &scene.state.pinned) {

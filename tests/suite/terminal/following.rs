@@ -1,5 +1,6 @@
 //! `--follow` on a folder that fills while the explorer runs.
 
+use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
@@ -69,6 +70,22 @@ fn a_setting_that_cannot_work_is_not_taken_for_a_lack_of_frames() {
     record(&home.path().join("run"), 0..12);
     let mut session = Session::dmdx(&home, "run --follow --method tensor --param ranks=1,2,3");
     session.wait_for("ranks").wait_for("other settings").press("m\x1b[H\r").wait_for("following 12 frames");
+}
+
+#[test]
+fn the_export_of_a_followed_matrix_names_the_axis_that_grows() {
+    let home = scratch();
+    let header = format!("{:117}\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (20, 2400)}");
+    let frames = |frames: Range<usize>| Vec::from_iter(frames.flat_map(|frame| picture(frame).split_off(13)));
+    let mut file = std::fs::File::create(home.path().join("a.npy")).expect("a file");
+    file.write_all(&[b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), &frames(0..12)].concat())
+        .expect("an array");
+    let mut session = Session::dmdx(&home, "a.npy --follow --rank 3 --delays 1");
+    session.wait_for("following ");
+    file.write_all(&frames(12..20)).expect("more frames");
+    session.wait_for("following 20 frames").press("e\r").wait_for("Exported");
+    let result = std::fs::read_to_string(home.path().join("dmdx-results/result.json")).expect("a result");
+    assert!(result.contains("--time-axis first"), "{result}");
 }
 
 #[test]

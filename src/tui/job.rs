@@ -75,7 +75,7 @@ pub enum Outcome {
     /// Or why the data has none, which the tab says in their place.
     Equations(Result<Box<Discovery>, String>),
     Portrait(Portrait),
-    Eigenfunction(eigenfunction::Sampled),
+    Eigenfunction(Box<eigenfunction::Sampled>),
 }
 
 impl Job {
@@ -164,7 +164,7 @@ impl Job {
                 Outcome::Portrait(analysis.portrait(*channel, *column, window.clone(), progress)?)
             }
             Self::Eigenfunction(Same(functions), eigenvalue) => {
-                Outcome::Eigenfunction(eigenfunction::sample(functions, *eigenvalue))
+                Outcome::Eigenfunction(Box::new(eigenfunction::sample(functions, *eigenvalue)))
             }
             Self::Export(analysis, request) => {
                 Outcome::Exported(export::export(study, &analysis.0, request, progress)?)

@@ -59,6 +59,13 @@ impl Analysis {
         self.dataset.layout()
     }
 
+    /// The settings that give this result again from the files as they are now.
+    pub(crate) fn replay(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.read.time_axis = self.layout().growing.unwrap_or(settings.read.time_axis);
+        settings
+    }
+
     pub(crate) fn clock(&self) -> Clock {
         self.timeline.clock()
     }

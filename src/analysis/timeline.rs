@@ -105,8 +105,11 @@ impl Timeline {
                 steps: Steps::Even(recorded + settings.forecast),
             });
         }
+        // A stated step is in the unit that is shown without it, which need not be the file's.
+        let shown = stated.and(layout.timing.clock());
         let unit = match (&settings.time_unit, &layout.timing.unit) {
             (Some(unit), _) => unit,
+            _ if let Some(clock) = &shown => clock.time_unit(),
             (None, Some(unit)) if unit != "frame" || stated.is_none() => unit,
             _ if stated.is_some() => "s",
             _ if step.is_some() || times.is_some() => "time unit",

@@ -8,7 +8,7 @@ use crate::analysis::{Analysis, Fit, Role};
 pub fn fit_json(analysis: &Analysis) -> Value {
     let (layout, timeline) = (analysis.layout(), &analysis.timeline);
     json!({
-        "command": analysis.settings.command_line(Some("fit")),
+        "command": analysis.replay().command_line(Some("fit")),
         "input": {
             "points": layout.geometry.points(),
             "frames": timeline.count(Role::Fitted) + timeline.count(Role::HeldOut),

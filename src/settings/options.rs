@@ -76,7 +76,7 @@ macro_rules! options {
 
 options! {
     Fit "dt" fit.dt "X" "0.2" "Time between frames, overriding the file's";
-    Fit "time-unit" fit.time_unit "UNIT" "ms" "Unit of --dt and of the times (the file's, or else s)";
+    Fit "time-unit" fit.time_unit "UNIT" "ms" "Unit of --dt and of the times (the one shown for the file, or else s)";
     Fit "rank" fit.rank "auto|N|P%|full" "21,18,99.9%" "Singular values to keep; a percentage is of energy; one per channel: 21,18,18";
     Fit "delays" fit.delays "auto|N" "4" "Time-shifted copies to stack; 1 is none";
     Fit "method" fit.method "NAME" "exact" "The kind of DMD";

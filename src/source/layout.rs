@@ -5,6 +5,7 @@ use std::ops::Range;
 use nalgebra::DMatrix;
 
 use super::Timing;
+use crate::settings::TimeAxis;
 
 /// Everything known about a source without reading its values.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Layout {
     pub timing: Timing,
     /// Why the file's own times cannot be used. A fit then needs a step from the user.
     pub bad_times: Option<String>,
+    /// Where time lies in a followed array that was seen to grow, which its finished file cannot show.
+    pub growing: Option<TimeAxis>,
     /// The first frame of each run after the first. No time step joins two runs.
     pub breaks: Vec<usize>,
     pub controls: Option<Controls>,
@@ -46,6 +49,7 @@ impl Layout {
             frames,
             timing: Timing::default(),
             bad_times: None,
+            growing: None,
             breaks: Vec::new(),
             controls: None,
             weights: None,

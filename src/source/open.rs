@@ -110,7 +110,7 @@ pub fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
-/// The values of `source` under another layout, with the same variables, points and frames.
+/// The values of `source` under another layout, with the same variables and points, and no more frames.
 pub fn relabel(source: Arc<dyn Source>, layout: Layout) -> Arc<dyn Source> {
     Arc::new(Relabelled { source, layout })
 }

@@ -1,6 +1,6 @@
 //! When the frames of a source were taken.
 
-use crate::clock::{Epoch, seconds_in};
+use crate::clock::{Clock, Epoch, seconds_in};
 
 /// With neither times nor a step, time counts frames.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,14 @@ impl Timing {
 
     pub fn every(step: f64, unit: Option<String>) -> Self {
         Self { step: Some(step), unit, ..Self::default() }
+    }
+
+    /// Shows these times, if they are in a unit that converts to others.
+    pub fn clock(&self) -> Option<Clock> {
+        let unit = self.unit.as_deref().filter(|unit| seconds_in(unit).is_some())?;
+        let mean =
+            self.times.as_ref().and_then(|times| Some((times.last()? - times[0]) / (times.len() - 1) as f64));
+        Some(Clock::new(unit, mean.or(self.step).unwrap_or(1.0)))
     }
 
     /// Counts these times from the epoch of `first` and in its unit, if both are dates of one

@@ -201,7 +201,7 @@ fn an_array_grows_whether_its_header_leads_or_lags() {
                 assert!(watch.look().err().unwrap().contains("needs at least 2"));
             } else {
                 assert_eq!(watch.frames(), end);
-                spoil(&live, 128..all.len() - 1000);
+                spoil(&live, 128..600);
             }
         }
         fs::write(&whole, [header("<f8", &[50, 50, 60]), all].concat()).unwrap();
@@ -219,6 +219,43 @@ fn a_matrix_has_time_along_the_axis_that_grows() {
     watch.look().unwrap();
     append(&path, &all[560 * 3..]);
     watch.matches(&path, "time-axis=first");
+    assert!(watch.look().unwrap().replay().command_line(Some("fit")).contains("--time-axis first"));
+}
+
+#[test]
+fn a_file_that_is_saved_again_with_other_values_is_read_again() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    let save = |frames: usize, changed: std::ops::Range<usize>| {
+        let value = |k| frame(if changed.contains(&k) { 1000 + k } else { k }, 200, 0.1);
+        let all: Vec<f64> = (0..frames).flat_map(value).collect();
+        fs::write(&path, [header("<f8", &[frames, 10, 20]), bytes(&all)].concat()).unwrap();
+    };
+    let mut watch = Watch::new(&path, "");
+    for (frames, changed) in [(40, 0..0), (45, 17..18), (46, 17..18)] {
+        save(frames, changed);
+        watch.matches(&path, "");
+    }
+}
+
+#[test]
+fn a_long_table_waits_for_its_rows_and_a_schedule_may_run_ahead() {
+    let folder = tempdir().unwrap();
+    let (path, schedule) = (folder.path().join("long.csv"), folder.path().join("times.txt"));
+    fs::write(&schedule, (0..60).map(|k| format!("{}\n", 3 * k)).collect::<String>()).unwrap();
+    let rows = |k: usize, sites: std::ops::Range<usize>| {
+        sites.map(|site| format!("{k},s{site},{:.5}\n", frame(k, 12, 0.01)[site])).collect::<String>()
+    };
+    append(&path, b"time,site,level\n");
+    (0..20).for_each(|k| append(&path, rows(k, 0..12).as_bytes()));
+    append(&path, rows(20, 0..5).as_bytes());
+    let mut watch = Watch::new(&path, "");
+    assert!(watch.frames() == 20 && watch.study.waiting().unwrap().contains("lacks much of level"));
+    append(&path, rows(20, 5..12).as_bytes());
+    watch.matches(&path, "");
+    assert_eq!(watch.study.waiting(), None);
+    let timed = Watch::new(&path, &format!("times={}", schedule.display())).look().unwrap();
+    assert_eq!((timed.layout().frames, timed.timeline.dt), (21, 3.0));
 }
 
 #[test]
@@ -244,7 +281,7 @@ fn a_table_takes_each_row_once_it_has_ended() {
         write(&text[text.len() - 4..]);
         watch.matches(&whole, "rank=5 delays=2");
         if end >= 400 {
-            spoil(&live, 200..20_000);
+            spoil(&live, 130..250);
         }
         rows = end;
     }

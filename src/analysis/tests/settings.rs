@@ -189,3 +189,15 @@ fn only_the_read_settings_take_a_new_pass_and_a_pass_can_be_cancelled() {
     study.analyse(&settings("crop=0:400"), &Progress::default()).unwrap();
     assert_eq!(source.1.load(Relaxed), 900 * 50);
 }
+
+#[test]
+fn a_stated_step_is_in_the_unit_that_is_shown() {
+    let mut data = Data::new(field(64, 100, |x, k| wave(x, 0.01 * k)));
+    for (unit, step, stated, shown) in
+        [("hours", 730.0, 30.0, "30 days"), ("ms", 50.0, 0.05, "0.05 s"), ("D/U", 2.0, 3.0, "3 D/U")]
+    {
+        data.layout.timing = crate::source::Timing::every(step, Some(unit.into()));
+        let analysis = data.fit(&format!("dt={stated}"));
+        assert_eq!(analysis.clock().show_time(analysis.timeline.dt), shown);
+    }
+}

@@ -8,6 +8,7 @@ use super::field::{Arrays, Axes, Field, Segment};
 use super::scope::Scope;
 use super::{extras, flat, select, space, time};
 use crate::error::{Error, Result};
+use crate::settings::TimeAxis;
 use crate::source::agreement;
 use crate::source::frame::COLORS;
 use crate::source::{Geometry, Layout, Request, Variable, names};
@@ -74,6 +75,11 @@ pub fn first(
         Layout::new(format!("{}, {}", contents.format, data.type_name()), variables, geometry, frames.count);
     layout.color = (chosen.len() == 1 && space::is_color(data, &axes)).then_some(255.0);
     (layout.timing, layout.bad_times) = (frames.clock.timing.clone(), frames.clock.fault.clone());
+    let growing = contents.archive.growing_axis(chosen[0].members[0]).filter(|_| request.follow.is_some());
+    layout.growing = match growing.filter(|axis| time_axis == Some(*axis)) {
+        Some(0) => Some(TimeAxis::First),
+        axis => axis.filter(|axis| axis + 1 == data.shape.len()).map(|_| TimeAxis::Last),
+    };
     layout.controls = if one_of_many { None } else { extras::controls(&scope, frames.count)? };
     (layout.weights, layout.choices) = (extras::weights(&scope, &axes)?, choices);
     if chosen[0].is_series() && layout.timing.times.is_none() {

@@ -26,7 +26,7 @@ enum Attached {
 pub fn apply(layout: &mut Layout, request: &Request) -> Result<()> {
     let read = request.read;
     if let Some(path) = &read.times {
-        layout.timing = with(path, request, |file| times(file, layout, read))?;
+        layout.timing = with(path, request, |file| times(file, layout, request))?;
         layout.bad_times = None;
         layout.choices.retain(|choice| !choice.starts_with("time is column"));
     }
@@ -102,7 +102,7 @@ fn squeezed(shape: &[usize]) -> Vec<usize> {
     shape.iter().copied().filter(|length| *length != 1).collect()
 }
 
-fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
+fn times(file: Attached, layout: &Layout, request: &Request) -> Result<Timing> {
     let bare = |times| Timing::at(times, None);
     let (timing, lines) = match file {
         Attached::Array(shape, _) if squeezed(&shape).len() > 1 => {
@@ -115,12 +115,16 @@ fn times(file: Attached, layout: &Layout, read: &Read) -> Result<Timing> {
         Attached::Text(table) if table.rows() == 1 && table.numbers.width > 1 => {
             (bare(matrix::values(&table, false)?.0), None)
         }
-        Attached::Text(table) => (time_column(&table, read)?.timing, Some(table.lines)),
+        Attached::Text(table) => (time_column(&table, request.read)?.timing, Some(table.lines)),
     };
     let place = |index: usize| {
         lines.as_ref().map_or(format!("value {}", index + 1), |lines| format!("line {}", lines.of(index)))
     };
-    let (given, runs) = (timing.times.unwrap_or_default(), layout.runs());
+    let (mut given, runs) = (timing.times.unwrap_or_default(), layout.runs());
+    // The schedule of an experiment that is being followed may run ahead of its frames.
+    if request.follow.is_some() {
+        given.truncate(layout.frames);
+    }
     if let Some(index) = given.iter().position(|time| !time.is_finite()) {
         return Err(Error::invalid(format!("{}: the time is missing", place(index))));
     }

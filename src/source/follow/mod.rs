@@ -3,11 +3,14 @@
 //! At each change the input is opened as it always is, so that it is understood just as it will be
 //! once it is finished. A [`Memo`] spares the readers all that they have read before.
 
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+mod newest;
+mod spots;
+
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use self::spots::Spots;
 use super::bytes::Room;
 use super::memo::{Memo, Stamp};
 use super::names::{self, Numbered};
@@ -18,8 +21,6 @@ use crate::settings::Read;
 
 /// A folder's own time of change can be this coarse, so it is listed for this long after any change.
 const COARSE: Duration = Duration::from_secs(2);
-/// Bytes at each end of the last file that tell whether it was added to or written anew.
-const ENDS: u64 = 128;
 /// Until a file is this long, more of it can change how its first lines are understood.
 const SETTLED: u64 = 16_000;
 
@@ -39,8 +40,8 @@ struct Taken {
     source: Arc<dyn Source>,
     files: Files,
     beside: Files,
-    /// The first and last bytes of the last file.
-    ends: Option<[Vec<u8>; 2]>,
+    /// Of the last file.
+    spots: Option<Spots>,
 }
 
 pub struct Follower {
@@ -57,14 +58,6 @@ pub struct Follower {
 
 fn stamped<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Files {
     paths.into_iter().map(|path| (path.clone(), Stamp::of(path))).collect()
-}
-
-/// The bytes at both ends of the first `length` of a file.
-fn ends(path: &Path, length: u64) -> Option<[Vec<u8>; 2]> {
-    let (file, count) = (std::fs::File::open(path).ok()?, ENDS.min(length));
-    let (mut first, mut last) = (vec![0; count as usize], vec![0; count as usize]);
-    file.read_exact_at(&mut first, 0).and_then(|()| file.read_exact_at(&mut last, length - count)).ok()?;
-    Some([first, last])
 }
 
 impl Follower {
@@ -154,6 +147,14 @@ impl Follower {
         let (source, count) = self.open_complete(files, progress)?;
         let mut layout = source.layout().clone();
         layout.choices.extend(remark);
+        if let [(path, _)] = &files[..]
+            && let Some(name) = newest::unfinished(&*source)?
+        {
+            layout.frames -= 1;
+            layout.timing.times.iter_mut().for_each(|times| times.truncate(layout.frames));
+            self.waiting =
+                Some(Error::file(path, format!("its newest frame lacks much of {name}")).to_string());
+        }
         let (source, files) = (relabel(source, layout), files[..count].to_vec());
 
         let before = self.taken.take();
@@ -161,8 +162,8 @@ impl Follower {
             before.as_ref().filter(|_| intact).map_or(0, |old| old.unchanged(&files, source.layout()));
         let same = |old: Taken| old.beside == *beside && old.source.layout().frames == unchanged;
         let nothing_new = unchanged == source.layout().frames && before.is_some_and(same);
-        let ends = files.last().and_then(|(path, stamp)| ends(path, (*stamp)?.length));
-        self.taken = Some(Taken { source: source.clone(), files, beside: beside.clone(), ends });
+        let spots = files.last().and_then(|(path, stamp)| Spots::of(path, (*stamp)?.length));
+        self.taken = Some(Taken { source: source.clone(), files, beside: beside.clone(), spots });
         Ok(Arrival { source, unchanged, nothing_new })
     }
 
@@ -214,11 +215,7 @@ impl Taken {
         let mut later = files.iter();
         let kept = earlier.iter().all(|file| later.any(|other| other == file));
         let Some((_, Some(now))) = later.find(|(path, _)| path == last) else { return false };
-        let grew = || match (&self.ends, ends(last, then.length)) {
-            // A writer that puts the new length in its header does so after adding the frame.
-            (Some(old), Some(new)) => old[1] == new[1] && (now.length > then.length || old[0] != new[0]),
-            _ => false,
-        };
+        let grew = || self.spots.as_ref().is_some_and(|spots| spots.are_extended(last, now.length));
         kept && files[0].0 == self.files[0].0 && (now == then || grew())
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Analysis, Study};
 use crate::error::{Error, Result};
-use crate::methods::{LEVELS_LEFT_OUT, METHODS};
+use crate::methods::{LEVELS_LEFT_OUT, METHODS, Method};
 use crate::progress::Progress;
 use crate::settings::Settings;
 
@@ -27,6 +27,16 @@ pub struct Comparison {
     pub seconds: Option<f64>,
     /// Why it does not apply, or failed.
     pub refusal: Option<String>,
+}
+
+impl Analysis {
+    /// In a few words, why a method would refuse this data and these settings.
+    pub(crate) fn obstacle(&self, method: &Method) -> Option<String> {
+        let even = (!method.uneven_times && self.timeline.uneven.is_some()).then_some("even time steps");
+        let lacking = (method.needs)(&self.layout().geometry).or(even).map(|what| format!("needs {what}"));
+        let refusal = self.fits.iter().find_map(|fit| method.refusal(&fit.cases));
+        lacking.or(refusal.map(|(with, _)| format!("does not work {}", with.words())))
+    }
 }
 
 impl Study {

@@ -7,7 +7,7 @@ use super::{Errors, Group, SingularValues, Timeline, choose};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::linalg::C64;
-use crate::methods::{CONTROL, METHODS, Method, REACH, Recipe};
+use crate::methods::{CONTROL, METHODS, Method, REACH, Recipe, With};
 use crate::model::{Model, OwnRank};
 use crate::progress::Progress;
 use crate::settings::{self, Rank, Settings};
@@ -181,6 +181,7 @@ pub struct Fit {
     /// Against the frames without their added noise.
     pub(crate) clean: Option<Scored>,
     pub(crate) doubts: Vec<Doubt>,
+    pub(super) cases: Vec<With>,
 }
 
 impl Fit {
@@ -242,7 +243,7 @@ impl Fit {
             ),
         ];
         let doubts = doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)).collect();
-        Ok(Self { group, resolved, scored, clean, doubts })
+        Ok(Self { group, cases: subject.cases(&resolved.recipe), resolved, scored, clean, doubts })
     }
 
     pub(crate) fn model(&self) -> &Model {

@@ -252,8 +252,16 @@ impl Group {
         self.channels().map(outside).sum()
     }
 
+    /// A variable's own coordinates from stacked ones, with zeros where it is not in the group.
+    pub fn unstacked(&self, stacked: &CMatrix, channel: usize) -> CMatrix {
+        let directions = self.dataset.channels[channel].frames.coordinates.directions();
+        let mut own = CMatrix::zeros(directions, stacked.ncols());
+        self.unstack(stacked, channel, &mut own);
+        own
+    }
+
     /// Writes the rows of `stacked` that belong to a variable into `out`, its own coordinates.
-    pub fn unstack(&self, stacked: &CMatrix, channel: usize, out: &mut CMatrix) {
+    pub(super) fn unstack(&self, stacked: &CMatrix, channel: usize, out: &mut CMatrix) {
         let mut top = 0;
         for part in &self.parts {
             if part.channel == channel {

@@ -55,10 +55,7 @@ impl Analysis {
     pub(crate) fn shape_coordinates(&self, fit: &Fit, variable: usize, modes: &[usize]) -> CMatrix {
         let stacked =
             CMatrix::from_fn(fit.group.rows(), modes.len(), |i, j| fit.model().components[modes[j]].shape[i]);
-        let mut own =
-            CMatrix::zeros(self.dataset.channels[variable].frames.coordinates.directions(), modes.len());
-        fit.group.unstack(&stacked, variable, &mut own);
-        own.unscale(fit.group.unit)
+        fit.group.unstacked(&stacked, variable).unscale(fit.group.unit)
     }
 
     fn lifted(&self, variable: usize, coordinates: impl FnOnce() -> CMatrix) -> Result<CMatrix> {

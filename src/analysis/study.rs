@@ -25,8 +25,8 @@ pub struct SweepPoint {
     pub rank: usize,
     /// Its errors, with no mode left out.
     pub error: Errors,
-    /// The relative error of the best approximation of this rank.
-    pub pod_bound: f64,
+    /// The relative error of the best approximation of this rank, if the sweep is one of ranks.
+    pub pod_bound: Option<f64>,
 }
 
 /// The errors of one fit against rank.
@@ -231,7 +231,8 @@ impl Study {
                     .and_then(|fitted| fitted.model.rank.as_ref())
                     .filter(|_| method.stepped.is_some());
                 let spanned = state.map_or(rank, |state| state.used) + usize::from(method.adds_mean);
-                Ok(SweepPoint { rank, error, pod_bound: singular_values.projection_error(spanned) })
+                let pod_bound = method.has_pod_bound.then(|| singular_values.projection_error(spanned));
+                Ok(SweepPoint { rank, error, pod_bound })
             };
             let points: Vec<Result<SweepPoint>> = ranks.into_par_iter().with_max_len(1).map(point).collect();
             progress.check()?;

@@ -10,7 +10,7 @@ use super::choose::Choice;
 use super::errors::Scorer;
 use super::{Errors, Group, Role, SingularValues, Timeline};
 use crate::error::Result;
-use crate::methods::{Field, Method, Recipe};
+use crate::methods::{Field, Method, Recipe, With};
 use crate::model::{Model, Snapshots};
 use crate::progress::{Progress, lock};
 
@@ -60,6 +60,9 @@ pub trait Subject: Send + Sync {
 
     /// Scores any model, against the frames as recorded or without their added noise.
     fn score(&self, model: Model, clean: bool, progress: &Progress) -> Result<Scored>;
+
+    /// What is the case here, of all that a method may refuse.
+    fn cases(&self, recipe: &Recipe) -> Vec<With>;
 
     /// The norm of the largest fitted frame.
     fn largest_frame(&self) -> f64;
@@ -190,6 +193,10 @@ impl<T: Field> Subject for Typed<T> {
         let scorer = Scorer { group: &self.group, timeline: &self.timeline, mean: &self.mean, clean };
         let (errors, frame_errors) = scorer.score(&model, progress)?;
         Ok(Scored { model, errors, frame_errors, seconds: 0.0 })
+    }
+
+    fn cases(&self, recipe: &Recipe) -> Vec<With> {
+        With::found(&self.snapshots, recipe)
     }
 
     fn largest_frame(&self) -> f64 {

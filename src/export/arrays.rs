@@ -145,7 +145,7 @@ fn write_matrix(job: &Job, name: &str, matrix: &CMatrix) -> Result<()> {
 fn positions<'a>(job: &Job<'a>) -> impl Iterator<Item = (&'static str, &'a Vec<f64>)> {
     let positions = match &job.analysis.layout().geometry {
         Geometry::Channels(_) => Vec::new(),
-        Geometry::Scattered { x, y } => vec![Some(x), Some(y)],
+        Geometry::Scattered { x, y, .. } => vec![Some(x), Some(y)],
         Geometry::Grid(grid) => grid.axes.iter().rev().map(|axis| axis.coordinates.as_ref()).collect(),
     };
     let named = ["grid-x.npy", "grid-y.npy", "grid-z.npy"].into_iter().zip(positions);

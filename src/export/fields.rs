@@ -50,14 +50,6 @@ impl<'a> Fields<'a> {
         axes
     }
 
-    /// One variable's own coordinates, from those of the fit.
-    pub fn unstack(&self, stacked: &CMatrix, channel: usize) -> CMatrix {
-        let directions = self.analysis.dataset.channels[channel].frames.coordinates.directions();
-        let mut own = CMatrix::zeros(directions, stacked.ncols());
-        self.fit.group.unstack(stacked, channel, &mut own);
-        own
-    }
-
     /// Writes an array whose `leading` axes count the fields. `stacked` gives the fit's coordinates
     /// for some of them, and the values are divided by `unit`.
     pub fn write<T: Scalar>(
@@ -82,7 +74,7 @@ impl<'a> Fields<'a> {
         for some in pieces(0..count, batch) {
             let (first, stacked) = (some.start, stacked(some));
             for (place, channel) in self.channels.iter().enumerate() {
-                let coordinates = split_parts(&self.unstack(&stacked, *channel), T::COMPLEX);
+                let coordinates = split_parts(&self.fit.group.unstacked(&stacked, *channel), T::COMPLEX);
                 let start = first * size + place * self.points.len();
                 let put = |points, values| self.put(&slots, start, points, &values, unit);
                 // Zeros, as the offset of most fits is, need no pass over the data unless it has holes.

@@ -8,7 +8,6 @@ mod fields;
 mod figures;
 pub mod file;
 mod folder;
-mod followed;
 pub mod frames;
 mod inputs;
 mod litter;
@@ -97,10 +96,7 @@ pub fn export(
     }))?;
 
     let sweeps = figures::sweep(study, analysis, progress)?;
-    let mut result = report::fit_json(analysis);
-    if let Some(settings) = followed::at_rest(analysis, progress) {
-        result["command"] = settings.command_line(Some("fit")).into();
-    }
+    let result = report::fit_json(analysis);
     folder.write(RESULT.as_ref(), |file| file.write(report::json_text(&result).as_bytes()))?;
     for (index, job) in jobs.iter().enumerate() {
         if separate {

@@ -33,6 +33,7 @@ pub const COMPRESSED: Method = Method {
     summary: "Fits a random subset of the points",
     params: &[POINTS, LIFT, SEED],
     automatic_delays: true,
+    needs: |geometry| matches!(geometry, Geometry::Channels(_)).then_some("a field, not named channels"),
     look: Some(look),
     real: fit,
     complex: fit,

@@ -19,6 +19,7 @@ mod tensor;
 #[cfg(test)]
 mod tests;
 mod total_least_squares;
+mod with;
 
 use crate::error::{Error, Result};
 use crate::linalg::{C64, Scalar};
@@ -26,6 +27,7 @@ use crate::model::{Model, Pairs, Snapshots};
 use crate::progress::Progress;
 use crate::reduce::Reduced;
 use crate::settings::{Amplitudes, Modes, Params, Rank};
+use crate::source::Geometry;
 
 pub use control::CONTROL;
 pub use exact::EXACT;
@@ -33,6 +35,7 @@ pub use look::Look;
 pub use multiresolution::{LEVELS_LEFT_OUT, REACH};
 pub use nonlinear::{Equations, SINDY, Trial, discover, keeps_channels};
 pub use params::Param;
+pub use with::With;
 
 /// Every method. Where none is named, the first that suits the data is used.
 pub const METHODS: &[&Method] = &[
@@ -65,48 +68,22 @@ pub struct Method {
     pub uneven_times: bool,
     /// What has no meaning for it, each with a reason that follows `because`.
     pub refuses: &'static [(With, &'static str)],
+    /// What it lacks to work on such points at all, in words that follow `needs`.
+    pub needs: fn(&Geometry) -> Option<&'static str>,
     /// The parameter that the rank keys and the sweep step. Its models then have a `ladder`.
     pub stepped: Option<&'static str>,
     /// It reads [`Recipe::asked`], and where it departs from [`Recipe::rank`], its model's `rank` says so.
     pub own_rank: bool,
     /// Its models span the mean besides the directions that their own rank counts.
     pub adds_mean: bool,
+    /// The best approximation of its rank bounds its error along a sweep.
+    pub has_pod_bound: bool,
     /// A fit is iterative or nonlinear, so an export tries few other ranks.
     pub slow: bool,
     /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
     pub look: Option<Pass>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,
-}
-
-/// A setting, or a property of the data, that a method may refuse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum With {
-    Center,
-    FirstAmplitudes,
-    ProjectedModes,
-    Stabilize,
-    Holdout,
-    Forecast,
-    Complex,
-    NoControl,
-}
-
-impl With {
-    /// How a refusal names it, if it is the case.
-    fn found<T: Scalar>(self, snapshots: &Snapshots<T>, recipe: &Recipe) -> Option<&'static str> {
-        let (holds, words) = match self {
-            Self::Center => (snapshots.center, "with --center"),
-            Self::FirstAmplitudes => (recipe.amplitudes == Amplitudes::First, "with --amplitudes first"),
-            Self::ProjectedModes => (recipe.modes == Modes::Projected, "with --modes projected"),
-            Self::Stabilize => (recipe.stabilize, "with --stabilize"),
-            Self::Holdout => (snapshots.held_out, "with --holdout"),
-            Self::Forecast => (snapshots.forecast, "with --forecast"),
-            Self::Complex => (T::COMPLEX, "on complex data"),
-            Self::NoControl => (snapshots.inputs.is_empty(), "without --control"),
-        };
-        holds.then_some(words)
-    }
 }
 
 /// The settings that change a model once the snapshots are fixed.
@@ -165,7 +142,9 @@ impl Method {
         stepped: None,
         own_rank: false,
         adds_mean: false,
+        has_pod_bound: true,
         slow: false,
+        needs: |_| None,
         look: None,
         real: unsolvable,
         complex: unsolvable,
@@ -176,10 +155,15 @@ impl Method {
         if recipe.delays > 1 && snapshots.runs.iter().any(|run| !run.steps.is_even()) {
             return Err(Error::invalid("--delays needs even time steps, and these times are uneven"));
         }
-        let refusal = self.refuses.iter().find_map(|(with, why)| Some((with.found(snapshots, recipe)?, why)));
-        refusal.map_or(Ok(()), |(words, why)| {
-            Err(Error::invalid(format!("the method {} does not work {words}, because {why}", self.name)))
+        self.refusal(&With::found(snapshots, recipe)).map_or(Ok(()), |(with, why)| {
+            let (name, words) = (self.name, with.words());
+            Err(Error::invalid(format!("the method {name} does not work {words}, because {why}")))
         })
+    }
+
+    /// The first of these cases that it refuses, and why.
+    pub fn refusal(&self, found: &[With]) -> Option<(With, &'static str)> {
+        self.refuses.iter().copied().find(|(with, _)| found.contains(with))
     }
 
     /// The recipe at another rank, or at another value of the stepped parameter.

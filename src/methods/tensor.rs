@@ -24,6 +24,7 @@ pub const TENSOR: Method = Method {
     summary: "A rank for each axis of the grid, for cleaner modes",
     params: &[RANKS],
     automatic_delays: true,
+    needs: |geometry| axes(geometry).is_none().then_some("a grid with two or three axes"),
     look: Some(look),
     real: look::fit_filtered,
     complex: look::fit_filtered,
@@ -41,15 +42,19 @@ const LONGEST_AXIS: usize = 4096;
 /// A Gram matrix resolves energies down to this fraction of the largest.
 const RESOLVED: f64 = 1e-14;
 
+/// The axes of a grid that extends along two or more.
+fn axes(geometry: &Geometry) -> Option<&[Axis]> {
+    let Geometry::Grid(grid) = geometry else { return None };
+    (grid.axes.iter().filter(|axis| axis.length > 1).count() > 1).then_some(&grid.axes)
+}
+
 fn look(look: &Look) -> Result<Vec<Reduced>> {
     let refuse = |why: String| Error::invalid(format!("the method tensor does not work here, because {why}"));
-    let axes = match &look.dataset.layout().geometry {
-        Geometry::Grid(grid) if grid.axes.iter().filter(|axis| axis.length > 1).count() > 1 => &grid.axes,
-        Geometry::Grid(_) => {
-            return Err(refuse("a frame has only one axis; --shape can give it two or three".into()));
-        }
-        _ => return Err(refuse("the points do not lie on a grid".into())),
-    };
+    let geometry = &look.dataset.layout().geometry;
+    let axes = axes(geometry).ok_or_else(|| match geometry {
+        Geometry::Grid(_) => refuse("a frame has only one axis; --shape can give it two or three".into()),
+        _ => refuse("the points do not lie on a grid".into()),
+    })?;
     let rank = |text: &str| match text.trim() {
         "auto" => Some(None),
         "full" => Some(Some(usize::MAX)),

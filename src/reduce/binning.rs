@@ -26,7 +26,7 @@ pub struct Accumulator {
     region: Region,
     height: usize,
     width: usize,
-    /// Computing a canvas takes a look at every scattered point, so their cells are kept.
+    /// The cell of each scattered point.
     scattered: Option<Vec<Option<usize>>>,
     sums: Mutex<Sums>,
 }
@@ -94,7 +94,12 @@ impl Accumulator {
 
     /// Adds a block's frames, or their combinations by the columns of `lift`.
     pub fn add(&self, block: &Block, lift: Option<&DMatrix<f64>>) {
-        self.add_values(block.points.clone(), block.values, &block.masked, lift);
+        let (points, pixels) = (block.points.clone(), self.region.rows.len() * self.region.columns.len());
+        // Where a cell holds few points, summing them saves less than the lift does.
+        match lift.filter(|lift| pixels < 16 * self.height * self.width && 2 * lift.ncols() < lift.nrows()) {
+            Some(lift) => self.add_values(points, mul(block.view(), lift).as_slice(), &block.masked, None),
+            None => self.add_values(points, block.values, &block.masked, lift),
+        }
     }
 
     /// Adds fields at `points`, stored one after the other. `masked` lists rows to skip.

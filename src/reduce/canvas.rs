@@ -41,10 +41,6 @@ fn spacing(axis: Option<&Axis>) -> Option<f64> {
         .filter(|step| step.is_normal())
 }
 
-fn bounds(values: &[f64]) -> (f64, f64) {
-    values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v)))
-}
-
 impl<'a> Canvas<'a> {
     pub fn new(geometry: &'a Geometry) -> Self {
         let line = Self {
@@ -71,8 +67,8 @@ impl<'a> Canvas<'a> {
                     ..line
                 }
             }
-            Geometry::Scattered { x, y } => {
-                let ((left, right), (bottom, top)) = (bounds(x), bounds(y));
+            Geometry::Scattered { bounds, .. } => {
+                let [[left, right], [bottom, top]] = *bounds;
                 let side = ((right - left).max(top - bottom) / (SCATTER_PIXELS - 1.0)).max(f64::MIN_POSITIVE);
                 let pixels = |length: f64| (length / side).round() as usize + 1;
                 Self {
@@ -138,7 +134,7 @@ impl<'a> Canvas<'a> {
         match self.geometry {
             Geometry::Channels(_) => [0, 0, point],
             Geometry::Grid(grid) => axes(grid).map(|axis| axis.map_or(0, |axis| axis.index(point))),
-            Geometry::Scattered { x, y } => [
+            Geometry::Scattered { x, y, .. } => [
                 0,
                 ((y[point] - bottom) / side).round() as usize,
                 ((x[point] - left) / side).round() as usize,

@@ -175,7 +175,7 @@ fn scattered_points_fill_their_mesh_and_keep_its_hole() {
     let spiral = (0..1500).map(|i| C64::from_polar((f64::from(i) / 1500.0).sqrt(), 2.399963 * f64::from(i)));
     let (x, y): (Vec<f64>, Vec<f64>) = spiral.filter(|z| z.norm() > 0.3).map(|z| (z.re, z.im)).unzip();
     let mut data = Data::new(field(x.len(), 3, |_, k| k + 1.0));
-    data.layout.geometry = Geometry::Scattered { x, y };
+    data.layout.geometry = Geometry::scattered(x, y);
     let reduced = reduce(&data, |_| true);
     let picture = reduced.preview.as_ref().unwrap().pictures(&coordinates(&reduced, 1)).remove(0);
     for (cell, value) in picture.values.iter().enumerate() {

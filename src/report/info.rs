@@ -242,7 +242,7 @@ fn reading(layout: &Layout) -> Vec<Vec<String>> {
                 .iter()
                 .filter_map(|axis| Some((axis.name.as_str(), extent(axis.coordinates.as_ref()?)))),
         ),
-        Geometry::Scattered { x, y } => rows.extend([("x", extent(x)), ("y", extent(y))]),
+        Geometry::Scattered { x, y, .. } => rows.extend([("x", extent(x)), ("y", extent(y))]),
         Geometry::Channels(_) => {}
     }
     let mut time = counted(layout.frames, "frame");

@@ -14,6 +14,6 @@ pub use dates::brief_date;
 pub use equations::{describe_trial, equations_json, equations_text};
 pub use info::Info;
 pub use json::{fit_json, json_text};
-pub use sweep::{has_pod_bound, sweep_json, sweep_text};
+pub use sweep::{sweep_json, sweep_text};
 pub use table::{Column, mode_columns};
 pub use text::{describe_frames, describe_geometry, error_rows, fit_text, headline};

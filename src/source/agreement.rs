@@ -76,7 +76,7 @@ pub fn check_positions(first: &Geometry, next: &Geometry) -> Result<()> {
             });
             placed.collect()
         }
-        (Geometry::Scattered { x, y }, Geometry::Scattered { x: p, y: q }) => {
+        (Geometry::Scattered { x, y, .. }, Geometry::Scattered { x: p, y: q, .. }) => {
             vec![("x", x, p, true), ("y", y, q, true)]
         }
         _ => Vec::new(),

@@ -118,10 +118,17 @@ pub enum Geometry {
     Scattered {
         x: Vec<f64>,
         y: Vec<f64>,
+        /// The least and greatest x, then y.
+        bounds: [[f64; 2]; 2],
     },
 }
 
 impl Geometry {
+    pub fn scattered(x: Vec<f64>, y: Vec<f64>) -> Self {
+        let ends = |all: &[f64]| [f64::min, f64::max].map(|end| all.iter().copied().fold(f64::NAN, end));
+        Self::Scattered { bounds: [ends(&x), ends(&y)], x, y }
+    }
+
     /// The shape of one frame, slowest axis first, as NumPy would print it.
     pub fn shape(&self) -> Vec<usize> {
         match self {

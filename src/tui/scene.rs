@@ -50,7 +50,7 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(state: &'a State, analysis: &'a Arc<Analysis>) -> Self {
         let (view, layout) = (&state.settings.view, analysis.layout());
-        let canvas = Canvas::new(state.corners.as_ref().unwrap_or(&layout.geometry));
+        let canvas = Canvas::new(&layout.geometry);
         let names = layout.names();
         let named = names.iter().position(|name| Some(name) == view.channel.as_ref());
         let lane = named.unwrap_or(0);

@@ -16,7 +16,6 @@ use crate::progress::Progress;
 use crate::reduce::Dataset;
 use crate::render::Survey;
 use crate::settings::{Count, Settings, View};
-use crate::source::Geometry;
 
 pub enum Exit {
     Quit,
@@ -38,8 +37,6 @@ pub struct State {
     pub analysis: Option<Arc<Analysis>>,
     /// One for each variable of the analysis.
     pub surveys: Vec<Survey>,
-    /// The corners of scattered points, which span the same canvas without a look at each point.
-    pub corners: Option<Geometry>,
     pub glimpse: Option<Glimpse>,
     pub pinned: Option<Arc<Analysis>>,
     /// The fit to go on to, while the one that `--pin` describes is made first.
@@ -103,7 +100,6 @@ impl State {
             settings,
             analysis: None,
             surveys: Vec::new(),
-            corners: None,
             glimpse: None,
             pinned: None,
             after_pin,

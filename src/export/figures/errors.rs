@@ -5,7 +5,6 @@ use super::sheet::{Align, BLUE, COLUMN, GRAY, INK, ORANGE, PAGE, SMALL, Sheet, W
 use super::time::TimeAxis;
 use crate::analysis::{Fit, SweepPoint};
 use crate::render::Scale;
-use crate::report::has_pod_bound;
 use crate::text::counted;
 
 /// The rank gives way to the parameter that the method steps, if it has one.
@@ -16,8 +15,7 @@ pub fn against_rank(fit: &Fit, points: &[SweepPoint]) -> Sheet {
     };
     let (fitted, held_out) =
         (series(|point| Some(point.error.relative)), series(|point| point.error.holdout));
-    let mut bound = series(|point| Some(point.pod_bound));
-    bound.retain(|_| has_pod_bound(fit.resolved.method.stepped));
+    let bound = series(|point| point.pod_bound);
 
     // The bound falls to rounding at full rank, and a failed forecast can be any size.
     let errors = || fitted.iter().chain(&held_out).map(|(_, error)| error.min(10.0)).chain([own]);

@@ -43,7 +43,7 @@ fn read(variable: &Variable, names: &[String]) -> Result<Vec<Trace>> {
     let positions = Vec::from_iter(0..job.analysis.timeline.length());
     let mut predicted = vec![Vec::new(); names.len()];
     for some in positions.chunks(4096) {
-        let coordinates = variable.fields.unstack(&job.predicted(some), variable.channel);
+        let coordinates = job.fit.group.unstacked(&job.predicted(some), variable.channel);
         for (values, (_, row)) in predicted.iter_mut().zip(&histories) {
             values.extend(mul_mixed(row, &coordinates).iter().map(|value| part.of(*value)));
         }

@@ -76,7 +76,7 @@ impl<'a> Variable<'a> {
 
     /// The pictures of the fit's `stacked` coordinates, then those of some recorded frames.
     pub fn pictures(&self, stacked: &CMatrix, frames: &[usize], side: usize) -> Result<Vec<Picture>> {
-        let coordinates = self.fields.unstack(stacked, self.channel);
+        let coordinates = self.job.fit.group.unstacked(stacked, self.channel);
         self.reduced().detailed(&self.region, side, &coordinates, frames, self.job.progress)
     }
 

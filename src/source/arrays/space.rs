@@ -146,7 +146,7 @@ fn scattered(scope: &Scope, points: usize) -> Result<Option<(Geometry, String)>>
     let spreads =
         |values: &[f64]| values.iter().all(|v| v.is_finite()) && values.iter().any(|v| *v != values[0]);
     let names: Vec<&str> = arrays.iter().map(|(_, array)| array.name.as_str()).collect();
-    Ok((spreads(&x) && spreads(&y)).then(|| (Geometry::Scattered { x, y }, names.join(" and "))))
+    Ok((spreads(&x) && spreads(&y)).then(|| (Geometry::scattered(x, y), names.join(" and "))))
 }
 
 /// The positions along one axis, and the array that they came from.

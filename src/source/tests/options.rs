@@ -40,7 +40,9 @@ fn vectors_become_channels_and_positions_scatter_points() {
     let source = open("vectors.npz", "");
     assert_eq!(source.layout().names(), ["s0", "s1", "s2", "s3"]);
     assert!(values(&*source, 0).iter().enumerate().all(|(i, v)| (v - wave(i / 4, 0, i % 4)).abs() < 1e-12));
-    let Geometry::Scattered { x, y } = open("scattered.npz", "").layout().geometry.clone() else { panic!() };
+    let Geometry::Scattered { x, y, .. } = open("scattered.npz", "").layout().geometry.clone() else {
+        panic!()
+    };
     assert_eq!((x[8], y[8]), (0.5, 1.5));
 }
 

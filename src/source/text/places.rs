@@ -113,11 +113,7 @@ impl Places {
         }
         let pick =
             |axis: usize| rows.iter().map(|row| shown.get(axis).map_or(0.0, |c| c.values[*row])).collect();
-        Self {
-            geometry: Geometry::Scattered { x: pick(0), y: pick(1) },
-            points: (0..rows.len()).collect(),
-            warning,
-        }
+        Self { geometry: Geometry::scattered(pick(0), pick(1)), points: (0..rows.len()).collect(), warning }
     }
 }
 

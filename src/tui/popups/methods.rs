@@ -7,12 +7,11 @@ use ratatui::prelude::*;
 
 use super::list::{Row, rows};
 use super::{Popup, frame, inner_width, movement};
-use crate::analysis::{Analysis, Comparison, Role};
-use crate::methods::{LEVELS_LEFT_OUT, METHODS, Method, With};
+use crate::analysis::Comparison;
+use crate::methods::{METHODS, Method};
 use crate::progress::lock;
 use crate::report::comparison_columns;
-use crate::settings::{Amplitudes, Modes, Settings, View};
-use crate::source::Geometry;
+use crate::settings::{Settings, View};
 use crate::tui::job::{Job, Same};
 use crate::tui::keymap;
 use crate::tui::state::State;
@@ -34,8 +33,8 @@ struct Methods {
 pub fn methods(state: &State) -> Box<dyn Popup> {
     let row = |method: &&Method| {
         let obstacle =
-            state.analysis.as_ref().filter(|_| !state.is_loading()).and_then(|it| obstacle(method, it));
-        let remark = obstacle.map_or(method.summary.into(), |words| format!("({words})"));
+            state.analysis.as_ref().filter(|_| !state.is_loading()).and_then(|it| it.obstacle(method));
+        let remark = obstacle.as_ref().map_or(method.summary.into(), |words| format!("({words})"));
         Row { name: method.name.into(), remark, dimmed: obstacle.is_some() }
     };
     let automatic =
@@ -43,38 +42,6 @@ pub fn methods(state: &State) -> Box<dyn Popup> {
     let entries: Vec<Row> = [automatic].into_iter().chain(METHODS.iter().map(row)).collect();
     let selected = entries.iter().position(|row| Some(&row.name) == state.settings.fit.method.0.as_ref());
     Box::new(Methods { entries, selected: selected.unwrap_or(0), comparison: None })
-}
-
-/// In a few words, why a method would refuse the data and the settings of an analysis. Choosing it
-/// all the same gives the whole reason.
-fn obstacle(method: &Method, analysis: &Analysis) -> Option<&'static str> {
-    let (fit, layout, timeline) = (&analysis.settings.fit, analysis.layout(), &analysis.timeline);
-    let refused = |(with, _): &(With, &str)| match with {
-        With::Center => (fit.center, "not with centring"),
-        With::FirstAmplitudes => (fit.amplitudes == Amplitudes::First, "not with first amplitudes"),
-        With::ProjectedModes => (fit.modes == Modes::Projected, "not with projected modes"),
-        With::Stabilize => (fit.stabilize, "not with stabilized eigenvalues"),
-        With::Holdout => (timeline.count(Role::HeldOut) > 0, "not with held-out frames"),
-        With::Forecast => (timeline.count(Role::Forecast) > 0, "not with a forecast"),
-        With::Complex => (layout.variables.iter().any(|variable| variable.complex), "needs real data"),
-        With::NoControl => (layout.controls.is_none(), "needs the inputs that drive the system: --control"),
-    };
-    let axes = match &layout.geometry {
-        Geometry::Grid(grid) => grid.axes.iter().filter(|axis| axis.length > 1).count(),
-        _ => 0,
-    };
-    let own = [
-        (method.name == "autoencoder" && !cfg!(feature = "neural"), "needs a build with --features neural"),
-        (!method.uneven_times && timeline.uneven.is_some(), "needs even time steps"),
-        (method.name == "tensor" && axes < 2, "needs a grid with two or three axes"),
-        (
-            method.name == "compressed" && matches!(layout.geometry, Geometry::Channels(_)),
-            "needs a field, not named channels",
-        ),
-    ];
-    own.into_iter()
-        .chain(method.refuses.iter().map(refused))
-        .find_map(|(holds, words)| holds.then_some(words))
 }
 
 impl Popup for Methods {
@@ -88,9 +55,7 @@ impl Popup for Methods {
                 return false;
             }
             "c" if self.comparison.is_none() && state.analysis.is_some() => {
-                let mut settings = Box::new(Settings { view: View::default(), ..state.replay() });
-                // The other methods keep all their modes.
-                settings.fit.params.0.remove(LEVELS_LEFT_OUT);
+                let settings = Box::new(Settings { view: View::default(), ..state.replay() });
                 self.comparison = Some(Job::Compare(settings, Same(Arc::new(Mutex::default()))));
             }
             name => self.selected = bounded(self.selected, movement(name).unwrap_or(0), self.entries.len()),

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use ratatui::prelude::*;
 
 use super::Tab;
-use crate::linalg::{C64, CMatrix, scale_columns};
+use crate::linalg::{C64, scale_columns};
 use crate::model::Fields;
 use crate::reduce::Picture;
 use crate::render::Part;
@@ -93,9 +93,7 @@ fn other_fields(scene: &Scene) -> Vec<(Line<'static>, Picture)> {
     let of_set = |set: &Fields| {
         let title =
             |label: &String| Line::from(vec![set.name.bold(), format!(" · {}", printable(label)).into()]);
-        let directions = scene.analysis.dataset.channels[scene.channel].frames.coordinates.directions();
-        let mut own = CMatrix::zeros(directions, set.shapes.ncols());
-        scene.fit.group.unstack(&set.shapes, scene.channel, &mut own);
+        let own = scene.fit.group.unstacked(&set.shapes, scene.channel);
         let pictures = scene.pictures(scene.channel, &own);
         set.labels.iter().map(title).zip(pictures).collect::<Vec<_>>()
     };

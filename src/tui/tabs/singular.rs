@@ -5,7 +5,6 @@ use ratatui::prelude::*;
 use super::Tab;
 use crate::analysis::{Fit, Role, Sweep, SweepPoint};
 use crate::render::Scale;
-use crate::report::has_pod_bound;
 use crate::text::{number, printable};
 use crate::tui::scene::Scene;
 use crate::tui::theme::{ACCENT, CHANNELS, DATA, HELD_OUT, MODEL, MUTED, WARNING};
@@ -246,10 +245,9 @@ fn error_plot(scene: &Scene, sweeps: &[Sweep], area: Rect, screen: &mut Buffer) 
     let measures: [Measure; 3] = [
         ("fit", MODEL, |point| Some(point.error.relative)),
         ("hold-out", HELD_OUT, |point| point.error.holdout),
-        ("POD", MUTED, |point| Some(point.pod_bound).filter(|bound| *bound > 1e-14)),
+        ("POD", MUTED, |point| point.pod_bound.filter(|bound| *bound > 1e-14)),
     ];
-    let bounded = has_pod_bound(scene.fit.resolved.method.stepped);
-    let curves = curves(scene, sweeps, &measures[..2 + usize::from(bounded)]);
+    let curves = curves(scene, sweeps, &measures);
     // A forecast that diverges would flatten all the rest.
     // So would the drop to rounding at full rank.
     let floor = 1e-3 * scene.fit.errors().relative;

@@ -183,7 +183,7 @@ fn every_view_of_every_kind_of_data_fits_any_size() {
         grid(&[3, 5, 6]),
         grid(&[70]),
         Geometry::Channels(names),
-        Geometry::Scattered { x, y },
+        Geometry::scattered(x, y),
     ];
     let complex = Data::complex(30, 40, |x, k| crate::linalg::C64::cis(x - 0.3 * k));
     for data in kinds.map(travelling).into_iter().chain([complex, Data::new(field(5, 2, |_, _| 1.0))]) {

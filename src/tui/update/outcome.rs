@@ -6,16 +6,9 @@ use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::render::Survey;
 use crate::settings::Settings;
-use crate::source::Geometry;
 use crate::tui::job::{Job, Outcome};
 use crate::tui::popups;
 use crate::tui::state::{Exit, State};
-
-fn corners(geometry: &Geometry) -> Option<Geometry> {
-    let Geometry::Scattered { x, y } = geometry else { return None };
-    let ends = |all: &[f64]| [f64::min, f64::max].map(|end| all.iter().copied().fold(f64::NAN, end)).into();
-    Some(Geometry::Scattered { x: ends(x), y: ends(y) })
-}
 
 impl State {
     pub fn receive(&mut self, job: Job, outcome: Result<Outcome>) {
@@ -77,7 +70,6 @@ impl State {
             self.surveys = previews.map(|(channel, patch)| Survey::new(&analysis, channel, patch)).collect();
             // The probe stays where it was while the same input gains frames.
             self.surveys.iter_mut().zip(probe).for_each(|(survey, probe)| survey.liveliest = probe);
-            self.corners = corners(&analysis.layout().geometry);
             (self.glimpse, self.results) = (None, Vec::new());
         }
         // The mode that was asked for together with a pin is one of the second fit.

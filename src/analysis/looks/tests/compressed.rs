@@ -122,7 +122,7 @@ fn a_field_that_is_not_sparse_is_reported_and_senseless_requests_are_refused() {
     };
     let mut table = of(Geometry::Channels(vec!["a".into(), "b".into()]));
     assert!(table.refusal("method=compressed").contains("not samples of one field"));
-    let mut mesh = of(Geometry::Scattered { x: vec![0.0, 1.0], y: vec![0.0, 1.0] });
+    let mut mesh = of(Geometry::scattered(vec![0.0, 1.0], vec![0.0, 1.0]));
     assert!(mesh.refusal("method=compressed param=lift=fourier").contains("needs a grid"));
     assert!(mesh.refusal("method=tensor").contains("do not lie on a grid"));
 }

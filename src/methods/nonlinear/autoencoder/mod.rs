@@ -33,13 +33,10 @@ const SEED: Param =
 
 pub const AUTOENCODER: Method = Method {
     name: "autoencoder",
-    summary: if cfg!(feature = "neural") {
-        "Neural networks that make the dynamics linear"
-    } else {
-        "Neural networks; needs a build with --features neural"
-    },
+    summary: "Neural networks that make the dynamics linear",
     params: &[EIGENVALUES, LATENT, HIDDEN, STEPS, LEARNING_RATE, SEED],
     refuses: NOT_FOR_SIMULATIONS,
+    needs: |_| (!cfg!(feature = "neural")).then_some("a build with --features neural"),
     own_rank: true,
     adds_mean: true,
     real: fit,

@@ -52,6 +52,7 @@ pub const SINDY: Method = Method {
     adds_mean: true,
     real: fit,
     slow: true,
+    has_pod_bound: false,
     ..Method::BASE
 };
 

@@ -158,7 +158,10 @@ fn a_sweep_stays_above_its_bound() {
     for method in ["extended", "lando", "sindy"] {
         let (mut study, settings) = field.study(&format!("method={method}")).unwrap();
         let points = study.sweep(&settings, 1..=2, &Progress::default()).unwrap().remove(0).ranks;
-        assert!(points.iter().all(|point| point.error.relative > 0.99 * point.pod_bound), "{points:?}");
+        assert!(
+            points.iter().all(|point| point.error.relative > 0.99 * point.pod_bound.unwrap_or(0.0)),
+            "{points:?}"
+        );
         assert!(points[1].error.relative < points[0].error.relative, "{points:?}");
     }
 }

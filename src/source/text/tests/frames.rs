@@ -125,7 +125,7 @@ fn scattered_points_keep_their_order_and_ask_for_a_variable() {
         matches!(folder(text, &[]), Err(Error::AmbiguousVariable { candidates, .. }) if candidates == ["U:0", "U:1", "p", "area"])
     );
     let Opened { layout, values } = folder(text, &[("var", "U"), ("weights", "area")]).unwrap();
-    assert_eq!(layout.geometry, Geometry::Scattered { x: vec![0.3, 0.1, 0.9], y: vec![1.0, 7.0, 2.0] });
+    assert_eq!(layout.geometry, Geometry::scattered(vec![0.3, 0.1, 0.9], vec![1.0, 7.0, 2.0]));
     assert_eq!((layout.timing.times, layout.weights), (Some(vec![0.0, 0.1, 0.2]), Some(vec![2.0, 3.0, 4.0])));
     assert_eq!(values[1][6..], [1.0, 2.0, 9.0]);
 }

@@ -7,7 +7,7 @@ use super::{Errors, Group, SingularValues, Timeline, choose};
 use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::linalg::C64;
-use crate::methods::{CONTROL, METHODS, Method, REACH, Recipe, With};
+use crate::methods::{CONTROL, LEVELS_LEFT_OUT, METHODS, Method, REACH, Recipe, With};
 use crate::model::{Model, OwnRank};
 use crate::progress::Progress;
 use crate::settings::{self, Rank, Settings};
@@ -229,7 +229,8 @@ impl Fit {
         });
         // Shapes of this rank could hold the data, but these time courses do not.
         let bound = resolved.singular_values.projection_error(resolved.recipe.rank);
-        let comparable = dropped.is_empty() && !resolved.method.own_rank && resolved.method.stepped.is_none();
+        let whole = dropped.is_empty() && !settings.fit.params.0.contains_key(LEVELS_LEFT_OUT);
+        let comparable = whole && !resolved.method.own_rank && resolved.method.stepped.is_none();
         let misses =
             comparable && relative > 2.0 * bound && relative > 0.4 * mean_baseline && relative > 1e-9;
         let doubts = [

@@ -103,11 +103,11 @@ fn status_line(scene: &Scene, area: Rect, screen: &mut Buffer) {
         .collect();
     doubts.sort_unstable();
     doubts.dedup();
-    let mut right = match (&scene.state.activity, &scene.state.pinned) {
-        _ if !doubts.is_empty() => Line::from(doubts.join("; ").fg(WARNING).bold()),
-        (None, Some(_)) => Line::from("pinned".fg(PINNED)),
-        _ => Line::default(),
-    };
+    let mut right = Line::from(doubts.join("; ").fg(WARNING).bold());
+    let has_room = doubts.is_empty() || area.width >= 120;
+    if has_room && scene.state.activity.is_none() && scene.state.pinned.is_some() {
+        right.push_span(" pinned".fg(PINNED));
+    }
     right.spans.extend(scene.state.follow_sign().map(|sign| format!(" {sign}").fg(MUTED)));
     let area = area.inner(Margin::new(1, 0));
     let room = usize::from(area.width).saturating_sub(right.width() + 1);

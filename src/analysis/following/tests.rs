@@ -223,6 +223,20 @@ fn a_matrix_has_time_along_the_axis_that_grows() {
 }
 
 #[test]
+fn an_array_that_is_saved_longer_in_its_last_axis_has_time_there() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    let mut watch = Watch::new(&path, "");
+    for frames in [30, 40, 41] {
+        let all: Vec<Vec<f64>> = (0..frames).map(|k| frame(k, 60, 0.1)).collect();
+        let values: Vec<f64> = (0..60).flat_map(|point| all.iter().map(move |frame| frame[point])).collect();
+        fs::write(&path, [header("<f8", &[6, 10, frames]), bytes(&values)].concat()).unwrap();
+        watch.look().unwrap();
+    }
+    watch.matches(&path, "time-axis=last");
+}
+
+#[test]
 fn a_file_that_is_saved_again_with_other_values_is_read_again() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.npy");

@@ -14,10 +14,10 @@ use self::spots::Spots;
 use super::bytes::Room;
 use super::memo::{Memo, Stamp};
 use super::names::{self, Numbered};
-use super::{Layout, Request, Source, folder, open, relabel, samples};
+use super::{Layout, Request, Source, folder, format, open, relabel, samples};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::settings::Read;
+use crate::settings::{Read, TimeAxis};
 
 /// A folder's own time of change can be this coarse, so it is listed for this long after any change.
 const COARSE: Duration = Duration::from_secs(2);
@@ -144,8 +144,17 @@ impl Follower {
         if !intact || self.memo.is_empty() {
             (self.room, self.memo) = (Self::room(&self.read), Memo::default());
         }
-        let (source, count) = self.open_complete(files, progress)?;
+        let (mut source, count) = self.open_complete(files, progress)?;
+        if self.read.time_axis == TimeAxis::Auto
+            && self.taken.as_ref().is_some_and(|old| old.is_widened(source.layout()))
+        {
+            self.read.time_axis = TimeAxis::Last;
+            source = self.open_complete(files, progress)?.0;
+        }
         let mut layout = source.layout().clone();
+        if self.read.time_axis != TimeAxis::Auto {
+            layout.growing = Some(self.read.time_axis);
+        }
         layout.choices.extend(remark);
         if let [(path, _)] = &files[..]
             && let Some(name) = newest::unfinished(&*source)?
@@ -217,6 +226,15 @@ impl Taken {
         let Some((_, Some(now))) = later.find(|(path, _)| path == last) else { return false };
         let grew = || self.spots.as_ref().is_some_and(|spots| spots.are_extended(last, now.length));
         kept && files[0].0 == self.files[0].0 && (now == then || grew())
+    }
+
+    /// Whether an array was saved again, longer in its last axis alone, which is then time.
+    fn is_widened(&self, new: &Layout) -> bool {
+        let old = self.source.layout();
+        let (before, after) = (old.geometry.shape(), new.geometry.shape());
+        let is_array = matches!(&self.files[..], [(path, _)] if format::extension(path) == "npy");
+        let grew = before.split_last().zip(after.split_last()).is_some_and(|(a, b)| a.1 == b.1 && a.0 < b.0);
+        is_array && grew && old.frames == new.frames && old.growing.is_none() && before.len() > 1
     }
 
     /// The leading frames that a newer opening shares with this one, given that it is within that.

@@ -99,13 +99,20 @@ impl Popup for Methods {
     }
 }
 
+fn least(mut rows: Vec<&Comparison>, error: fn(&Comparison) -> Option<f64>) -> Vec<&Comparison> {
+    let least = rows.iter().filter_map(|row| error(row)).fold(f64::INFINITY, f64::min);
+    rows.retain(|row| error(row).is_some_and(|error| error <= 1.01 * least + 1e-12));
+    rows
+}
+
 impl Methods {
-    /// A row for each entry. The methods that predict best, to within 1% or rounding, are marked.
+    /// A row for each entry. The methods that predict best, to within 1% or rounding, are marked;
+    /// of several, those that also fit best.
     fn figures(&self, found: &[Comparison], head: Rect, body: Rect, screen: &mut Buffer) {
         let columns = comparison_columns(found);
         let titles: String = columns.iter().map(|column| format!("{:>FIGURE$}", column.title)).collect();
         format!("{:NAME$}{titles}", "").bold().render(head, screen);
-        let best = found.iter().filter_map(|row| row.holdout).fold(f64::INFINITY, f64::min);
+        let best = least(least(found.iter().collect(), |row| row.holdout), |row| row.error);
         for (index, area) in scrolled(self.selected, self.entries.len(), body.height.into()).zip(body.rows())
         {
             let name = &self.entries[index].name;
@@ -119,7 +126,7 @@ impl Methods {
                         columns.iter().map(|column| format!("{:>FIGURE$}", column.cells[row]).into()),
                     );
                     let mark = ["  ".into(), "best".fg(HELD_OUT).bold()];
-                    let is_best = found[row].holdout.is_some_and(|error| error <= 1.01 * best + 1e-12);
+                    let is_best = best.iter().any(|best| best.method == name);
                     line.extend(mark.into_iter().filter(|_| is_best));
                 }
                 None => {}

@@ -162,7 +162,8 @@ impl Panel<'_> {
         if let Some([(x, x_name), (y, y_name)]) = self.axes {
             Plot { area: picture, x, y }.axes(&x_name, bounds, screen);
             let corner = Rect { width: GUTTER - 1, height: 1, ..bounds };
-            Line::from(super::shorten(&y_name, corner.width.into()))
+            let y_name = if y_name.eq_ignore_ascii_case("latitude") { "lat" } else { &y_name };
+            Line::from(super::shorten(y_name, corner.width.into()))
                 .fg(MUTED)
                 .right_aligned()
                 .render(corner, screen);

@@ -1,7 +1,7 @@
 //! Lets work that writes files tidy up before a signal ends the process.
 
 use std::io::IsTerminal;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -15,19 +15,23 @@ use crate::progress::Progress;
 /// How long cancelled work may take to stop by itself. A factorization or a slow disk can take longer.
 const GRACE: Duration = Duration::from_millis(250);
 
+/// Makes a write past `ulimit -f` fail as it would on a full disk, instead of ending the process.
+pub fn survive_size_limit() {
+    // If the signal cannot be caught, it keeps its usual effect.
+    let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+}
+
 /// Runs `work` with a progress bar. A signal cancels it, and takes its usual effect as soon as the
 /// unfinished files are removed.
 pub fn tidily<T>(work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
-    let watched =
-        [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ].into_iter().filter(|signal| !is_ignored(*signal));
+    let watched = [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|signal| !is_ignored(*signal));
     let mut signals =
         Signals::new(watched).map_err(|cause| Error::invalid(format!("cannot watch for Ctrl-C: {cause}")))?;
     let (running, finished) = mpsc::channel::<()>();
     let (outcome, watcher) = output::with_progress(|progress| {
         let shared = progress.clone();
         let watcher = std::thread::spawn(move || {
-            // Once SIGXFSZ is caught, a write past `ulimit -f` fails as it would on a full disk.
-            let Some(signal) = signals.forever().find(|signal| *signal != SIGXFSZ) else { return };
+            let Some(signal) = signals.forever().next() else { return };
             shared.cancel();
             let _ = finished.recv_timeout(GRACE);
             // A shell stops a loop only if the command died of the signal.

@@ -62,6 +62,7 @@ fn command() -> Command {
 
 /// Runs the `dmdx` program on the arguments of this process.
 pub fn main() -> ExitCode {
+    interrupt::survive_size_limit();
     let matches = command().get_matches();
     let (name, matches) = matches.subcommand().unwrap_or(("", &matches));
     let run =

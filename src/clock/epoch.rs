@@ -2,6 +2,7 @@
 
 use netcdf_reader::cf::time::{CfCalendar, CfDateTime, decode_time_exact, parse_time_units};
 
+use super::units::{self, Reference};
 use super::{DAY, seconds_in};
 
 const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
@@ -49,18 +50,16 @@ impl Epoch {
         let name = calendar.unwrap_or("standard").trim().to_lowercase();
         // The library takes any other name for the standard calendar.
         let calendar = CALENDARS.contains(&&*name).then(|| CfCalendar::parse(&name))?;
-        let text = units.split_once(" since ")?.1.trim();
-        let zones = ["Z", "UTC", "GMT", "+00:00", "+0:00", "+0000", "+00"];
-        let text = zones.iter().find_map(|zone| text.strip_suffix(zone)).unwrap_or(text);
-        let date = parse_time_units(&format!("seconds since {text}"), calendar).ok()?.epoch;
-        let epoch = Self { calendar, seconds: 0.0, stated: Stated::AsWritten };
+        let Reference { day, clock, zone } = Reference::parse(units::split(units)?.1)?;
+        let date = parse_time_units(&format!("seconds since {day}"), calendar).ok()?.epoch;
+        let stated = if zone == 0.0 { Stated::AsWritten } else { Stated::InUtc };
+        let epoch = Self { calendar, seconds: 0.0, stated };
         let days = f64::from(date.day - 1) * DAY;
-        let clock = 3600.0 * f64::from(date.hour) + 60.0 * f64::from(date.minute) + f64::from(date.second);
         let month = epoch.month_start(month_number(&date));
         // The standard calendar leaves out ten days of October 1582.
         let late = calendar == CfCalendar::Standard && (date.year, date.month) == (1582, 10) && date.day > 4;
         let skipped = if late { 10.0 * DAY } else { 0.0 };
-        Some(Self { seconds: month + days - skipped + clock + 1e-9 * f64::from(date.nanosecond), ..epoch })
+        Some(Self { seconds: month + days - skipped + clock - zone, ..epoch })
     }
 
     /// How long after `other` this one is, in `unit`, if their calendars agree.

@@ -2,6 +2,7 @@
 
 mod dates;
 mod epoch;
+pub mod units;
 
 pub use dates::Dates;
 pub use epoch::{Epoch, Stated};

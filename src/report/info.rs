@@ -170,6 +170,11 @@ impl Info {
             choices.insert(i, vec![first.name.clone()]);
             choices.extend(((2..=4).contains(&alike.len()) && alike[0] == first.name).then_some(alike));
         }
+        for vector in candidates.iter().take(MOST_ROWS).filter_map(|first| components(first, &candidates)) {
+            if !choices.contains(&vector) {
+                choices.insert(0, vector);
+            }
+        }
         let command = |names| {
             let mut settings = self.settings.clone();
             settings.read.variables = List(names);
@@ -210,6 +215,17 @@ impl Info {
         }
         hints
     }
+}
+
+/// The names of a velocity's components, if `first` is its u and the others differ from it only in that letter.
+fn components(first: &Listed, all: &[&Listed]) -> Option<Vec<String>> {
+    first.name.match_indices(['u', 'U']).find_map(|(at, u)| {
+        let letters = if u == "u" { ["u", "v", "w"] } else { ["U", "V", "W"] };
+        let names = letters.map(|letter| [&first.name[..at], letter, &first.name[at + 1..]].concat());
+        let exists =
+            |name: &String| all.iter().any(|other| other.name == *name && other.shape == first.shape);
+        Some(Vec::from_iter(names.into_iter().take_while(exists))).filter(|names| names.len() > 1)
+    })
 }
 
 /// The time line of all the frames, if they have one.

@@ -133,6 +133,10 @@ impl Source for Chain {
         &self.layout
     }
 
+    fn has_values(&self) -> bool {
+        self.parts.iter().all(|(source, _)| source.has_values())
+    }
+
     fn read(
         &self,
         variable: usize,

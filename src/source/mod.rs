@@ -5,8 +5,10 @@ mod animation;
 mod arrays;
 mod bytes;
 mod chain;
+mod channels;
 mod dated;
 mod dtype;
+mod ends;
 mod folder;
 mod follow;
 mod format;
@@ -65,6 +67,11 @@ pub trait Source: Send + Sync {
         frames: Range<usize>,
         out: &mut [f64],
     ) -> Result<()>;
+
+    /// Whether the frames can be read, which those that were opened only for their layout may not.
+    fn has_values(&self) -> bool {
+        true
+    }
 
     /// The same frames without their added noise, which only a sample can know.
     fn clean(&self) -> Option<Arc<dyn Source>> {

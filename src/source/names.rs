@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Layout, stamped};
 use crate::error::{Error, Result};
 use crate::settings::DateOrder;
-use crate::text::{counted, number};
+use crate::text::counted;
 
 /// A name split into its numbers and the text around them.
 #[derive(Debug, PartialEq)]
@@ -165,7 +165,7 @@ pub fn report_holes(names: &[String], layout: &mut Layout) {
     let Some(hole) = steps.iter().position(|gap| *gap > 1.75 * step) else { return };
     let places: Vec<f64> = numbers.iter().map(|n| (n - numbers[0]) / step).collect();
     let missing = (places[places.len() - 1].round() as usize).saturating_add(1).saturating_sub(places.len());
-    let jump = format!("from {} to {}", number(numbers[hole], 15), number(numbers[hole + 1], 15));
+    let jump = format!("from {} to {}", numbers[hole], numbers[hole + 1]);
     // Clock times and dates jump too, but by more than they count.
     if places.iter().all(|place| (place - place.round()).abs() < 1e-6) && 2 * missing <= places.len() {
         let scale = layout.timing.step.unwrap_or(1.0);
@@ -233,6 +233,13 @@ mod tests {
         assert!(refusal.contains("2 channels") && refusal.ends_with("*ch00*"), "{refusal}");
         assert!(check("a_Pos0.tif a_Pos1.tif").is_err());
         assert!(check("cam1.tif cam2.tif").is_ok() && check("t0_ch1.tif t1_ch1.tif").is_ok());
+    }
+
+    #[test]
+    fn long_frame_numbers_are_shown_as_written() {
+        let mut layout = Layout::new("", vec![Variable::real("u")], Geometry::Channels(vec![]), 0);
+        report_holes(&["A2019364", "A2019365", "A2020001"].map(Into::into), &mut layout);
+        assert!(layout.warnings[0].contains("from 2019365 to 2020001"), "{:?}", layout.warnings);
     }
 
     #[test]

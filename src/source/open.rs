@@ -8,7 +8,7 @@ use super::bytes::Room;
 use super::chain::{self, Link};
 use super::format::{self, Reader};
 use super::memo::Memo;
-use super::{Layout, Source, animation, arrays, dated, folder, names, samples, series};
+use super::{Layout, Source, animation, arrays, dated, ends, folder, names, samples, series};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::settings::Read;
@@ -51,13 +51,22 @@ pub fn open_inputs(request: &Request) -> Result<Arc<dyn Source>> {
     } else {
         open_run(inputs, request)?
     };
-    let mut layout = source.layout().clone();
-    super::text::attached::apply(&mut layout, request)?;
-    Ok(relabel(source, layout))
+    let attach = |source: Arc<dyn Source>| -> Result<_> {
+        let mut layout = source.layout().clone();
+        super::text::attached::apply(&mut layout, request)?;
+        Ok(relabel(source, layout))
+    };
+    let kept = if request.follow.is_none() { ends::with_values(&*source, request.progress)? } else { None };
+    let Some(kept) = kept else { return attach(source) };
+    // Times and control inputs may be given for all the frames, or for those that are kept.
+    match attach(source.clone()) {
+        Ok(whole) => Ok(ends::keep(whole, &kept)),
+        Err(_) => attach(ends::keep(source, &kept)),
+    }
 }
 
 /// Opens a sample, a file, a folder or several frame files.
-fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
+pub fn open_run(inputs: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
     if let Some(name) = samples::named(inputs, request.read)? {
         return samples::open(name, request.read, request.progress);
     }
@@ -123,6 +132,10 @@ struct Relabelled {
 impl Source for Relabelled {
     fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    fn has_values(&self) -> bool {
+        self.source.has_values() && self.source.layout().frames >= self.layout.frames
     }
 
     fn read(

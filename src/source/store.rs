@@ -110,6 +110,10 @@ impl Source for Stored {
         &self.layout
     }
 
+    fn has_values(&self) -> bool {
+        self.frames.len() >= self.layout.frames
+    }
+
     fn read(
         &self,
         variable: usize,

@@ -54,6 +54,15 @@ fn a_write_that_fails_leaves_nothing() {
 }
 
 #[test]
+fn a_limit_on_file_size_is_reported_for_the_temporary_file_too() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.csv"), "1.5,2.5,4.5\n".repeat(5000)).unwrap();
+    let output = run(folder.path(), "ulimit -f 20; dmdx fit a.csv --memory 1KB");
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && message.contains("temporary"), "{output:?}");
+}
+
+#[test]
 fn a_signal_ends_the_process_and_leaves_nothing() {
     let generate = "exec dmdx generate ackley --grid 1000 --out a.npy";
     let fit = "exec dmdx fit sample:heat --grid 100 --forecast 5000 --save reconstruction --out out";

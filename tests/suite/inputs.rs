@@ -72,6 +72,7 @@ fn info_gives_commands_that_work_for_an_ambiguous_file() -> Outcome {
     let commands = ["u", "v", "u,v"].map(|names| format!("dmdx fit two.npz --var {names}"));
     assert_eq!((&info["input"], &info["commands"]), (&Value::Null, &json!(commands)));
     assert_eq!(report(FIXTURES, &commands[2]["dmdx ".len()..])?["input"]["variables"], json!(["u", "v"]));
+    assert_eq!(report(FIXTURES, "info piv.npz")?["commands"][0], "dmdx fit piv.npz --var u_raw,v_raw");
     Ok(())
 }
 

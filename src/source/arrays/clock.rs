@@ -4,9 +4,10 @@ use super::contents::Array;
 use super::roles::{self, leaf, parent};
 use super::scope::{Scope, Sibling};
 use super::time::holds_times;
-use crate::clock::Epoch;
+use crate::clock::{Epoch, units};
 use crate::error::Result;
 use crate::source::Timing;
+use crate::source::text::attached;
 use crate::text::{counted, number};
 
 /// The times of one file's frames.
@@ -17,6 +18,8 @@ pub struct Clock {
     pub origin: Option<String>,
     /// Why the file's times were not taken.
     pub fault: Option<String>,
+    /// The date and calendar that the times count from, in the file's words.
+    pub reference: Option<String>,
 }
 
 /// Finds the times of the data's `frames`, or else their step.
@@ -46,16 +49,44 @@ pub fn find(scope: &Scope, axis: Option<usize>, frames: usize, warnings: &mut Ve
         );
         return Ok(Clock { fault: Some(fault), ..Clock::default() });
     }
-    let units = array.and_then(|array| array.attributes.unit());
-    let (unit, factor) = units.map(unit).unzip();
+    let calendar = array.and_then(|array| array.attributes.text("calendar"));
+    let mut stated = array.and_then(|array| array.attributes.unit()).map(String::from);
+    if let Some(absolute) = stated.take_if(|stated| units::is_absolute(stated)) {
+        let Some(relative) = units::make_relative(&absolute, calendar, &mut times) else {
+            let fault = format!("the times in {name} are not all dates of the form {absolute}");
+            return Ok(Clock { fault: Some(fault), ..Clock::default() });
+        };
+        stated = Some(relative);
+    }
+    let stated = stated.as_deref();
+    let (unit, factor) = stated.map(unit).unzip();
     times.iter_mut().for_each(|time| *time *= factor.unwrap_or(1.0));
-    let epoch = array.and_then(|array| Epoch::since(units?, array.attributes.text("calendar")));
+    let epoch = stated.and_then(|stated| Epoch::since(stated, calendar));
+    let reference = stated
+        .and_then(units::split)
+        .map(|(_, date)| format!("since {date}, {} calendar", calendar.unwrap_or("standard")));
     let unit = match (unit, &times[..]) {
         (None, [first, .., last]) => unit_by_rate(scope, (last - first) / (frames - 1) as f64)?,
         (unit, _) => unit,
     };
     let timing = Timing { times: Some(times).filter(|times| times[0].is_finite()), step: None, unit, epoch };
-    Ok(Clock { timing, origin: Some(format!("the times are read from {name}")), fault: None })
+    Ok(Clock { timing, origin: Some(format!("the times are read from {name}")), fault: None, reference })
+}
+
+/// How many of the first frames along `axis` have times that rise, if the frames have times.
+pub fn timed_frames(scope: &Scope, axis: usize) -> Result<Option<usize>> {
+    if let Some(count) = attached::count_times(scope.request)? {
+        return Ok(Some(count));
+    }
+    let rising = |(.., times): Times| 1 + times.windows(2).take_while(|pair| pair[0] < pair[1]).count();
+    Ok(times(scope, Some(axis), scope.data().shape[axis])?.map(rising))
+}
+
+/// The times of an unlimited dimension, if they were written further than the data.
+pub fn longer_scale<'a>(scope: &Scope<'a>, axis: usize) -> Option<Sibling<'a>> {
+    let (name, length) = (scope.data().dimension(axis)?, scope.data().shape[axis]);
+    let is_longer = |array: &Array| array.is_scale() && array.name == name && array.count() > length;
+    scope.contents.arrays.iter().enumerate().find(|(_, array)| is_longer(array))
 }
 
 /// The name of what holds a time for each frame, its array if it is one, and the times.
@@ -66,13 +97,8 @@ fn times<'a>(scope: &Scope<'a>, axis: Option<usize>, frames: usize) -> Result<Op
     let length = axis.map_or(frames, |axis| scope.data().shape[axis]);
     let is_list =
         |array: &Array| holds_times(array) && array.rank() <= 1 && [frames, length].contains(&array.count());
-    // Along an unlimited dimension, the times may have been written further than the data.
-    let dimension = axis.and_then(|axis| scope.data().dimension(axis));
-    let is_longer =
-        |array: &Array| array.is_scale() && Some(&*array.name) == dimension && array.count() > length;
     let list: Option<Sibling> = axis
-        .and_then(|axis| scope.scale(axis))
-        .or_else(|| contents.arrays.iter().enumerate().find(|(_, array)| is_longer(array)))
+        .and_then(|axis| scope.scale(axis).or_else(|| longer_scale(scope, axis)))
         .or_else(|| scope.siblings(is_list).first().copied());
     if let Some((index, array)) = list {
         let mut times = scope.values(index)?;
@@ -155,12 +181,12 @@ fn step(scope: &Scope, warnings: &mut Vec<String>) -> Result<Clock> {
             (None, None) => return Ok(Clock::default()),
         };
     let origin = Some(format!("the time step comes from {name} = {}", number(value, 6)));
-    Ok(Clock { timing, origin, fault: None })
+    Ok(Clock { timing, origin, ..Clock::default() })
 }
 
 /// The unit in text such as `hours since 1970-01-01`, and the factor that converts to it.
 fn unit(text: &str) -> (String, f64) {
-    let word = text.split(" since ").next().unwrap_or(text).trim();
+    let word = units::split(text).map_or(text, |(word, _)| word).trim();
     let (unit, factor) = match &*word.to_lowercase() {
         "ns" | "nanosecond" | "nanoseconds" => ("s", 1e-9),
         "us" | "µs" | "microsecond" | "microseconds" => ("s", 1e-6),

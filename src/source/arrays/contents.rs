@@ -56,16 +56,45 @@ pub trait Archive {
         None
     }
 
-    /// How far along an axis an array was written, if the file shows that the rest never was.
-    fn written(&self, _array: usize, _axis: usize, _request: &Request) -> Result<Option<usize>> {
+    /// How far along an axis an array was written, if the rest may never have been.
+    fn written(&self, _array: usize, _axis: usize, _request: &Request) -> Result<Option<Written>> {
         Ok(None)
     }
+
+    /// Whether an array is loaded without decoding it.
+    fn is_in_place(&self, _array: usize) -> bool {
+        false
+    }
+}
+
+/// What an array that ends in blank frames shows of a run that stopped early.
+#[derive(Clone, Copy, Debug)]
+pub struct Written {
+    /// The frames that have room in the file. Any others were never written.
+    pub stored: usize,
+    /// The frames before the blank ones.
+    pub filled: usize,
+    pub blanks: Blanks,
+}
+
+/// What the blank frames among the stored ones are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Blanks {
+    /// Zeros that fit the data before them.
+    Data,
+    /// Zeros that start abruptly, as they do where a run stopped or a source was switched off.
+    Doubtful,
+    Unwritten,
 }
 
 /// Arrays whose values are ready to be read.
 impl Archive for Vec<Vec<Part>> {
     fn load(&self, arrays: &[usize], _: &Request) -> Result<Vec<Vec<Part>>> {
         Ok(arrays.iter().map(|index| self[*index].clone()).collect())
+    }
+
+    fn is_in_place(&self, _array: usize) -> bool {
+        true
     }
 }
 

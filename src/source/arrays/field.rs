@@ -204,6 +204,10 @@ impl Source for Arrays {
         &self.layout
     }
 
+    fn has_values(&self) -> bool {
+        !self.segments.is_empty()
+    }
+
     fn read(
         &self,
         variable: usize,

@@ -6,7 +6,7 @@ use super::clock::{self, Clock};
 use super::contents::{Contents, Part};
 use super::field::{Arrays, Axes, Field, Segment};
 use super::scope::Scope;
-use super::{extras, flat, select, space, time};
+use super::{extras, flat, select, space, stopped, time};
 use crate::error::{Error, Result};
 use crate::settings::TimeAxis;
 use crate::source::agreement;
@@ -16,6 +16,8 @@ use crate::text::counted;
 
 /// Arrays of one frame that are no larger than this are copied, which saves a system call on every read.
 const SMALL_FRAME: usize = 64 << 10;
+/// Bytes that take no noticeable time to decompress.
+const QUICKLY_DECODED: usize = 8 << 20;
 
 /// What one file adds to a source.
 #[derive(Clone)]
@@ -23,7 +25,7 @@ pub struct Frames {
     pub count: usize,
     pub clock: Clock,
     pub warnings: Vec<String>,
-    /// Empty if only the layout was asked for.
+    /// May be empty if only the layout was asked for.
     pub segments: Vec<Segment>,
 }
 
@@ -65,11 +67,11 @@ pub fn first(
             names[0]
         ));
     }
-    let (time_axis, reason) = time::axis(&scope, one_of_many);
+    let (time_axis, reason) = time::axis(&scope, one_of_many)?;
     choices.extend(reason);
     let axes = space::axes(&scope, time_axis)?;
     let (variables, geometry) = variables(&scope, &axes, space::geometry(&scope, &axes, &mut choices)?);
-    let frames = frames(&scope, &axes)?;
+    let frames = frames(&scope, &axes, !request.layout_only || (!one_of_many && is_quickly_loaded(&scope)))?;
 
     let mut layout =
         Layout::new(format!("{}, {}", contents.format, data.type_name()), variables, geometry, frames.count);
@@ -88,11 +90,8 @@ pub fn first(
     }
     if let Some(sides) = flat::sides(&scope, &layout)? {
         // The values show which side comes first, so they are needed even for the layout.
-        let segments = match request.layout_only {
-            true => {
-                let request = Request { layout_only: false, ..*request };
-                self::frames(&Scope { request: &request, ..scope }, &axes)?.segments
-            }
+        let segments = match frames.segments.is_empty() {
+            true => self::frames(&scope, &axes, true)?.segments,
             false => frames.segments.clone(),
         };
         flat::fold(&scope, sides, &Arrays::new(layout.clone(), segments), &mut layout)?;
@@ -127,7 +126,15 @@ pub fn further(path: &Path, contents: &Contents, request: &Request, plan: &Plan)
     if request.read.shape.is_none() && geometry.shape() == plan.layout.geometry.shape() {
         agreement::check_positions(&plan.layout.geometry, &geometry)?;
     }
-    frames(&scope, &plan.axes)
+    frames(&scope, &plan.axes, !request.layout_only)
+}
+
+/// Whether the values are worth having for the layout alone, since they show which frames are missing.
+fn is_quickly_loaded(scope: &Scope) -> bool {
+    let members = || scope.chosen.iter().flat_map(|entry| &entry.members);
+    let size = scope.data().count() * scope.data().item_size();
+    size.saturating_mul(members().count()) <= QUICKLY_DECODED
+        || (!scope.chosen[0].is_series() && members().all(|index| scope.contents.archive.is_in_place(*index)))
 }
 
 fn frame(scope: &Scope, time: Option<usize>) -> (Vec<usize>, Vec<bool>) {
@@ -164,22 +171,13 @@ fn variables(scope: &Scope, axes: &Axes, geometry: Geometry) -> (Vec<Variable>, 
     (vec![Variable { complex, precision, ..Variable::real("data") }], Geometry::Channels(names))
 }
 
-fn frames(scope: &Scope, axes: &Axes) -> Result<Frames> {
+fn frames(scope: &Scope, axes: &Axes, with_values: bool) -> Result<Frames> {
     let (contents, arrays) = (scope.contents, scope.chosen[0].members.len());
-    let (mut each, mut warnings) = (1, Vec::new());
-    if let Some(axis) = axes.time {
-        let length = scope.data().shape[axis];
-        each = length;
-        for entry in scope.chosen.iter().filter(|_| length > 1) {
-            each =
-                each.min(contents.archive.written(entry.members[0], axis, scope.request)?.unwrap_or(length));
-        }
-        let unwritten = counted(length - each, "frame");
-        warnings.extend((each < length).then(|| format!("left out, as never written: the last {unwritten}")));
-    }
+    let mut warnings = Vec::new();
+    let each = axes.time.map_or(Ok(1), |axis| stopped::frames(scope, axis, &mut warnings))?;
     let clock = clock::find(scope, axes.time, arrays * each, &mut warnings)?;
     let mut frames = Frames { count: arrays * each, clock, warnings, segments: Vec::new() };
-    if scope.request.layout_only {
+    if !with_values {
         return Ok(frames);
     }
     let indices: Vec<usize> =

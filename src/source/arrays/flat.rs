@@ -16,6 +16,11 @@ pub fn sides(scope: &Scope, layout: &Layout) -> Result<Option<[usize; 2]>> {
     if !is_flat || scope.request.read.shape.is_some() {
         return Ok(None);
     }
+    Ok(stated_sides(scope)?.filter(|[a, b]| a * b == layout.geometry.points()))
+}
+
+/// The sides of a picture that the file gives, whether or not they fit the data.
+pub fn stated_sides(scope: &Scope) -> Result<Option<[usize; 2]>> {
     let mut sides = [0; 2];
     for (side, (count, direction)) in sides.iter_mut().zip([("ny", Direction::Y), ("nx", Direction::X)]) {
         let number =
@@ -27,7 +32,7 @@ pub fn sides(scope: &Scope, layout: &Layout) -> Result<Option<[usize; 2]>> {
             _ => return Ok(None),
         };
     }
-    Ok(Some(sides).filter(|[a, b]| *a > 1 && *b > 1 && a.checked_mul(*b) == Some(layout.geometry.points())))
+    Ok(Some(sides).filter(|[a, b]| *a > 1 && *b > 1 && a.checked_mul(*b).is_some()))
 }
 
 /// Makes pictures of the frames. Programs disagree on which side varies fastest, but only the right

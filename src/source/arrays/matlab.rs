@@ -286,4 +286,8 @@ impl Archive for Vec<Values> {
         };
         arrays.par_iter().map(load).collect()
     }
+
+    fn is_in_place(&self, index: usize) -> bool {
+        matches!(self[index], Values::Ready(_))
+    }
 }

@@ -17,6 +17,7 @@ mod roles;
 mod scope;
 mod select;
 mod space;
+mod stopped;
 mod time;
 
 use std::path::{Path, PathBuf};
@@ -89,6 +90,16 @@ fn join(layout: &mut Layout, files: &mut [Frames], paths: &[PathBuf], order: Dat
         if file.clock.timing.unit != layout.timing.unit && layout.bad_times.is_none() {
             return Err(Error::file(path, "its unit of time is not that of the first file"));
         }
+    }
+    let references =
+        || files.iter().zip(paths).filter_map(|(file, path)| Some((file.clock.reference.as_ref()?, path)));
+    if let Some((first, a)) = references().next().filter(|_| layout.timing.epoch.is_none())
+        && let Some((other, b)) = references().find(|(other, _)| *other != first)
+    {
+        let (a, b) = (a.display(), b.display());
+        layout.bad_times = Some(format!("the times of {a} ({first}) and {b} ({other}) cannot be lined up"));
+        layout.timing.times = None;
+        return Ok(());
     }
     let times = |file: &Frames| file.clock.timing.times.clone();
     let Some(all) = files.iter().map(times).collect::<Option<Vec<_>>>() else {

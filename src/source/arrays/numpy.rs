@@ -161,6 +161,10 @@ impl Archive for Single {
     fn growing_axis(&self, _: usize) -> Option<usize> {
         self.growing
     }
+
+    fn is_in_place(&self, _: usize) -> bool {
+        true
+    }
 }
 
 /// One array of an archive.
@@ -230,5 +234,9 @@ impl Archive for Vec<Member> {
             Ok(header.parts(&bytes, 0))
         };
         arrays.par_iter().map(load).collect()
+    }
+
+    fn is_in_place(&self, index: usize) -> bool {
+        self[index].inflated.is_none()
     }
 }

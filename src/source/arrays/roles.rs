@@ -1,6 +1,7 @@
 //! What the name and attributes of an array say about its role.
 
 use super::contents::Array;
+use crate::clock::units;
 
 /// The last part of a name such as `flow/u` or `data.u`.
 pub fn leaf(name: &str) -> &str {
@@ -51,7 +52,8 @@ pub fn is_time_dimension(name: &str) -> bool {
 /// Whether the CF conventions mark an array as holding times.
 pub fn is_marked_time(array: &Array) -> bool {
     let text = |name| array.attributes.text(name).unwrap_or_default();
-    text("axis") == "T" || text("standard_name") == "time" || text("units").contains(" since ")
+    let dated = text("units").to_lowercase().contains(" since ") || units::is_absolute(text("units"));
+    text("axis") == "T" || text("standard_name") == "time" || dated
 }
 
 pub fn is_step_name(name: &str) -> bool {

@@ -1,9 +1,11 @@
 //! Which axis of an array is time.
 
 use super::contents::{Array, Contents, Habit};
-use super::roles;
 use super::scope::Scope;
+use super::{flat, roles};
+use crate::error::Result;
 use crate::settings::TimeAxis;
+use crate::source::text::attached;
 use crate::text::counted;
 
 /// A long matrix with fewer columns than this would give no useful fit with those as its frames.
@@ -27,11 +29,11 @@ pub fn holds_times(array: &Array) -> bool {
 /// The time axis of the data and the reason for it; no axis if the data is one frame.
 ///
 /// `one_of_many` says that the file is one of several, which hold a frame each unless they say otherwise.
-pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>) {
+pub fn axis(scope: &Scope, one_of_many: bool) -> Result<(Option<usize>, Option<String>)> {
     let data = scope.data();
     let shape = &data.shape;
     if scope.chosen[0].is_series() || shape.is_empty() {
-        return (None, None);
+        return Ok((None, None));
     }
     let last = shape.len() - 1;
     let because = |axis: usize, reason: String| {
@@ -41,11 +43,14 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
             _ if axis == last => "the last axis".into(),
             _ => format!("axis {axis}, counting from 0"),
         };
-        (Some(axis), Some(format!("time is {place} ({}), because {reason}", counted(shape[axis], "frame"))))
+        Ok((
+            Some(axis),
+            Some(format!("time is {place} ({}), because {reason}", counted(shape[axis], "frame"))),
+        ))
     };
     match scope.request.read.time_axis {
-        TimeAxis::First => return (Some(0), None),
-        TimeAxis::Last => return (Some(last), None),
+        TimeAxis::First => return Ok((Some(0), None)),
+        TimeAxis::Last => return Ok((Some(last), None)),
         TimeAxis::Auto => {}
     }
     if let Some(axis) = marked_axis(scope.contents, data) {
@@ -56,7 +61,7 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
     // An axis of length 1 is not time, unless it may yet grow.
     let growing = scope.contents.archive.growing_axis(scope.chosen[0].members[0]);
     let long: Vec<usize> = (0..=last).filter(|axis| shape[*axis] > 1 || growing == Some(*axis)).collect();
-    let (Some(&front), Some(&back)) = (long.first(), long.last()) else { return (None, None) };
+    let (Some(&front), Some(&back)) = (long.first(), long.last()) else { return Ok((None, None)) };
     let mut possible = long.clone();
     let mut narrow = |keep: &dyn Fn(usize) -> bool| {
         let narrows = possible.iter().any(|axis| keep(*axis));
@@ -65,16 +70,24 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
     };
     let is_spatial = |axis: usize| data.dimension(axis).and_then(roles::direction_of_name).is_some();
     if last > 0 && long.iter().copied().all(is_spatial) {
-        return (None, Some("the array is one frame, because all its dimensions are spatial".into()));
+        return Ok((None, Some("the array is one frame, because all its dimensions are spatial".into())));
     }
     if let Some(frame) = &scope.request.read.shape {
         let points = frame.0.iter().fold(1usize, |points, length| points.saturating_mul(*length));
         if (one_of_many || long.len() <= last) && points == data.count() {
-            return (None, None);
+            return Ok((None, None));
         }
         if let Some(axis) = narrow(&|axis| data.count() / shape[axis] == points) {
             return because(axis, "that leaves frames of the size that --shape gives".into());
         }
+    }
+    // The schedule of a run that is being followed may be longer than the data.
+    if !one_of_many
+        && scope.request.follow.is_none()
+        && let Some(count) = attached::count_times(scope.request)?
+        && let Some(axis) = narrow(&|axis| shape[axis] == count)
+    {
+        return because(axis, "--times gives that many".into());
     }
     let clock =
         scope.siblings(|array| holds_times(array) && array.rank() == 1 && shape.contains(&array.count()));
@@ -83,7 +96,7 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
             return because(axis, format!("{} has that length", times.name));
         }
     } else if one_of_many {
-        return (None, None);
+        return Ok((None, None));
     }
     if let Some(axis) = narrow(&|axis| !is_spatial(axis)).filter(|_| (0..=last).any(is_spatial)) {
         return because(axis, "the other dimensions are spatial".into());
@@ -94,13 +107,21 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
         count(shape) > count(&taken)
     };
     if long.len() > 1 && long.len() <= last && !long.iter().copied().any(free) {
-        return (
+        return Ok((
             None,
             Some(format!("the array is one frame, because its lengths are those of {}", names.join(" and "))),
-        );
+        ));
     }
     if let Some(axis) = narrow(&free).filter(|_| !names.is_empty()) {
         return because(axis, format!("the other lengths are those of {}", names.join(" and ")));
+    }
+    if let Some([a, b]) = flat::stated_sides(scope)?
+        && let Some(axis) = narrow(&|axis| data.count() / shape[axis] == a * b)
+    {
+        return because(
+            axis,
+            format!("that leaves frames of {a} × {b} points, the sides that the file gives"),
+        );
     }
 
     if let Some(axis) = growing.filter(|axis| possible.contains(axis)) {
@@ -109,7 +130,7 @@ pub fn axis(scope: &Scope, one_of_many: bool) -> (Option<usize>, Option<String>)
 
     let matlab = scope.contents.habit == Habit::Matlab;
     let (habit, reason) = match shape[..] {
-        _ if front == back => return (Some(front), None),
+        _ if front == back => return Ok((Some(front), None)),
         [rows, columns] if columns < FEWEST_FRAMES && rows >= 5 * columns => {
             (front, "so few columns are more likely channels than frames")
         }

@@ -60,3 +60,11 @@ fn a_table_shows_only_dates_that_are_sure() {
         assert_eq!(of_tables(tables, ""), expected);
     }
 }
+
+#[test]
+fn files_are_joined_across_zones_and_units_but_not_calendars() {
+    let both = ["absolute.nc", "zoned.nc"].map(fixture);
+    assert_eq!(ends(both, ""), "2020-01-31 00:00 UTC to 2020-02-01 12:00 UTC");
+    let cause = open("zoned.nc noleap.nc", "").layout().bad_times.clone().unwrap();
+    assert!(cause.contains("noleap calendar") && cause.contains("cannot be lined up"), "{cause}");
+}

@@ -2,6 +2,7 @@
 
 mod damage;
 mod dates;
+mod ends;
 mod folders;
 mod formats;
 pub mod frames;

@@ -11,6 +11,7 @@ use super::table::Table;
 use super::{inputs, matrix, spacing};
 use crate::error::{Error, Result};
 use crate::settings::{Read, TimeAxis};
+use crate::source::bytes::Room;
 use crate::source::format::{self, Reader};
 use crate::source::{Controls, Geometry, Layout, Request, Timing, in_file, open, shape_text};
 use crate::text::{counted, grouped};
@@ -37,6 +38,18 @@ pub fn apply(layout: &mut Layout, request: &Request) -> Result<()> {
         layout.weights = Some(with(path, request, |file| weights(file, &layout.geometry))?);
     }
     Ok(())
+}
+
+/// How many times the file of `--times` holds, if there is one.
+pub fn count_times(request: &Request) -> Result<Option<usize>> {
+    let count = |file| {
+        Ok(match file {
+            Attached::Array(_, values) => values.len(),
+            Attached::Text(table) if table.rows() == 1 => table.numbers.width.max(1),
+            Attached::Text(table) => table.rows(),
+        })
+    };
+    request.read.times.as_ref().map(|path| with(path, request, count)).transpose()
 }
 
 /// The file that an option names, unless the reader has `found` it as a variable of the data.
@@ -73,7 +86,11 @@ fn with<T>(path: &Path, request: &Request, work: impl FnOnce(Attached) -> Result
 
 /// Reads an array whole, by opening it as if its first axis were time.
 fn array(request: &Request) -> Result<Attached> {
-    let source = open::open(request.read, request.progress)?;
+    let room = &Room::new(request.read.memory.0);
+    let source = open::open_run(
+        &request.read.inputs,
+        &Request { room, layout_only: false, follow: None, ..*request },
+    )?;
     let Layout { geometry, frames, variables, .. } = source.layout();
     if variables.len() != 1 || variables[0].complex {
         return Err(Error::invalid("one array of real numbers is needed here"));

@@ -42,10 +42,9 @@ use self::dialect::Content;
 use self::names::Role;
 use self::points::Points;
 use self::table::Table;
-use super::agreement;
 use super::bytes::Room;
 use super::chain::{self, Link};
-use super::{Layout, Request, Source, in_file, relabel};
+use super::{Layout, Request, Source, agreement, channels, in_file, relabel};
 use crate::error::{Error, Result};
 use crate::settings::{DateOrder, Read, TimeAxis};
 
@@ -130,7 +129,11 @@ fn parts(paths: &[PathBuf], request: &Request) -> Result<Arc<dyn Source>> {
         one_table(table, std::slice::from_ref(path), &Request { read: &read, ..*request })
             .map_err(|error| in_file(path, error))
     };
-    chain::join(tables.into_iter().zip(paths).map(open).collect::<Result<_>>()?, paths, Link::Continued)
+    let mut sources: Vec<_> = tables.into_iter().zip(paths).map(open).collect::<Result<_>>()?;
+    if sources.iter().all(|source| source.layout().format == long::FORMAT) {
+        sources = channels::match_by_name(sources);
+    }
+    chain::join(sources, paths, Link::Continued)
 }
 
 /// The order of day and month in the parts of a log, which one day alone cannot show.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rust_hdf5::{H5Dataset, H5File, StorageLayout};
 
-use super::super::contents::{Archive, Array, Part};
+use super::super::contents::{Archive, Array, Part, Written};
 use super::super::guard::{damaged, guarded};
 use super::headers::Headers;
 use super::pieces::{Pieces, clipped, corners, runs};
@@ -13,6 +13,7 @@ use super::written;
 use crate::error::{Error, Result};
 use crate::source::Request;
 use crate::source::bytes::Bytes;
+use crate::source::dtype::Dtype;
 
 /// Bytes that are assembled in memory on their way to the temporary file.
 const BAND: usize = 16 << 20;
@@ -70,19 +71,24 @@ impl Archive for Datasets {
         self.inspect(index, |dataset, pieces| Ok(written::growing_axis(dataset, pieces))).ok()?
     }
 
-    fn written(&self, index: usize, axis: usize, request: &Request) -> Result<Option<usize>> {
+    fn written(&self, index: usize, axis: usize, request: &Request) -> Result<Option<Written>> {
+        let (array, stored) = &self.list[index];
         let quiet = Request { progress: &request.progress.quiet(), ..*request };
-        self.inspect(index, |_, pieces| written::frames(pieces, axis, &quiet))
+        self.inspect(index, |_, pieces| written::frames(pieces, dtype(array, stored, pieces), axis, &quiet))
+    }
+
+    fn is_in_place(&self, index: usize) -> bool {
+        guarded(|| self.in_place(index)).is_ok_and(|parts| !parts.is_empty())
     }
 }
 
 impl Datasets {
     /// Looks at how a dataset was written. MATLAB writes its arrays whole.
-    fn inspect(
+    fn inspect<T>(
         &self,
         index: usize,
-        look: impl Fn(&H5Dataset, &Pieces) -> Result<Option<usize>>,
-    ) -> Result<Option<usize>> {
+        look: impl Fn(&H5Dataset, &Pieces) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
         let (array, stored) = &self.list[index];
         if array.column_major || array.count() * array.item_size() > largest(self.length) {
             return Ok(None);
@@ -147,6 +153,11 @@ fn decode(
         }
         Bytes::Disk(disk, start)
     };
+    Ok(array.interleaved(&bytes, dtype(array, stored, &pieces).big_endian, 0))
+}
+
+/// The type of the numbers that `pieces` give.
+fn dtype(array: &Array, stored: &Stored, pieces: &Pieces) -> Dtype {
     let big_endian = if pieces.filters.is_some() { stored.big_endian } else { cfg!(target_endian = "big") };
-    Ok(array.interleaved(&bytes, big_endian, 0))
+    Dtype { kind: array.kind, big_endian }
 }

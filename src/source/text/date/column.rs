@@ -23,11 +23,16 @@ pub fn timing(stamps: &[Stamp], order: DateOrder, place: impl Fn(usize) -> Strin
     })?;
     let steps = seconds.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|step| *step > 0.0);
     let (step, start) = (steps.fold(f64::INFINITY, f64::min), seconds.iter().copied().fold(0.0, f64::min));
-    let units = [("days", DAY), ("hours", 3600.0), ("minutes", 60.0)];
-    let (unit, size) = units.into_iter().find(|(_, size)| step >= 0.9 * size).unwrap_or(("s", 1.0));
+    let (unit, size) = unit_for(step);
     let times = seconds.iter().map(|time| (time - start) / size).collect();
     let epoch = Some(Epoch::civil(first + start, stated));
     Ok(Timing { epoch, ..Timing::at(times, Some(unit.into())) })
+}
+
+/// The unit that suits a step of so many seconds, and the seconds in it.
+pub fn unit_for(step: f64) -> (&'static str, f64) {
+    let units = [("days", DAY), ("hours", 3600.0), ("minutes", 60.0)];
+    units.into_iter().find(|(_, size)| step >= 0.9 * size).unwrap_or(("s", 1.0))
 }
 
 /// Why a column of stamps gives no times, and the row that shows it.
@@ -116,9 +121,38 @@ pub fn regular(times: &[f64]) -> bool {
     steps.into_iter().all(|step| (step / first - 1.0).abs() < 0.15)
 }
 
+/// Whether the stamps are times of day, which come again on the next.
+pub fn are_clock_times(stamps: &[Stamp]) -> bool {
+    stamps.iter().all(|stamp| !stamp.has_date() && stamp.seconds() <= DAY && stamp.form != Form::Duration)
+}
+
+/// Different clock times, in any order, as those of one stretch of less than a day.
+pub fn within_a_day(stamps: &[Stamp]) -> Result<Timing> {
+    let mut order = Vec::from_iter(0..stamps.len());
+    let listed = across_midnight(stamps);
+    let is_sorted = listed.is_sorted() || listed.iter().rev().is_sorted();
+    if !is_sorted || listed.iter().any(|time| time.abs() >= DAY) {
+        let seconds = |row: usize| stamps[row].seconds();
+        order.sort_by(|a, b| seconds(*a).total_cmp(&seconds(*b)));
+        // The stretch starts after the longest pause, which is that around midnight unless another clearly is.
+        let pause = |at: &usize| match *at {
+            0 => 1.5 * (seconds(order[0]) + DAY - seconds(order[order.len() - 1])),
+            _ => seconds(order[*at]) - seconds(order[at - 1]),
+        };
+        let start = (0..order.len()).max_by(|a, b| pause(a).total_cmp(&pause(b)));
+        order.rotate_left(start.unwrap_or(0));
+    }
+    let sorted = Vec::from_iter(order.iter().map(|row| stamps[*row]));
+    let mut timing = timing(&sorted, DateOrder::Auto, |_| String::new())?;
+    if let Some(times) = &mut timing.times {
+        order.into_iter().zip(times.clone()).for_each(|(row, time)| times[row] = time);
+    }
+    Ok(timing)
+}
+
 /// Clock times without dates: a jump of more than half a day is a passage through midnight.
 fn across_midnight(stamps: &[Stamp]) -> Vec<f64> {
-    let is_clock = stamps.iter().all(|stamp| stamp.seconds() <= DAY && stamp.form != Form::Duration);
+    let is_clock = are_clock_times(stamps);
     let (mut previous, mut days) = (stamps[0].seconds(), 0.0);
     let since = |stamp: &Stamp| {
         if is_clock && (stamp.seconds() - previous).abs() > DAY / 2.0 {

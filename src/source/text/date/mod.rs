@@ -5,7 +5,7 @@ mod column;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
-pub use self::column::{readings, regular, timing};
+pub use self::column::{are_clock_times, readings, regular, timing, unit_for, within_a_day};
 use crate::clock::DAY;
 use crate::settings::DateOrder;
 
@@ -127,6 +127,12 @@ impl Stamp {
         let form = if clock.form == Form::Zoned { clock.form } else { self.form };
         Self { nanoseconds: self.nanoseconds.saturating_add(clock.nanoseconds), form, ..self }
     }
+}
+
+/// Whether a word is the name of a weekday or a month, or the start of one.
+pub fn is_calendar_word(word: &str) -> bool {
+    let word = word.trim_end_matches('.').to_lowercase();
+    word.len() > 1 && WEEKDAYS.iter().chain(&MONTHS).any(|name| name.starts_with(&word))
 }
 
 fn day_number(year: i32, month: i32, day: i32) -> Option<i32> {

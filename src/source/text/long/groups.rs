@@ -1,7 +1,6 @@
 //! The rows of a long table in groups: those of one time, or those of one location.
 
 use super::super::codes::{Codes, Dictionary, local};
-use super::super::dialect::Content;
 use super::super::table::Table;
 use crate::error::Result;
 use crate::source::Request;
@@ -38,27 +37,22 @@ impl Groups {
             }
             so_far = codes;
         }
-        // A time of day comes again on the next day, so only its neighbours belong with a row.
-        if let (Some(codes), &[column]) = (&so_far, columns)
-            && table.columns[column].content == Content::Date
-            && !table.stamps[table.columns[column].slot].distinct[0].has_date()
-        {
-            let (mut runs, mut dictionary, mut run, mut last) =
-                (Codes::default(), Dictionary::default(), 0usize, 0);
-            for (block, span) in table.spans().enumerate() {
-                let run_of = |code: &u32| {
-                    run += usize::from(std::mem::replace(&mut last, *code) != *code);
-                    run
-                };
-                runs.push(
-                    local(codes.block(block)?[..span.len()].iter().map(run_of)),
-                    &mut dictionary,
-                    request.room,
-                )?;
-            }
-            so_far = Some(runs);
-        }
         so_far.map(|codes| Ok(Self { firsts: table.select(&codes.firsts)?, codes })).transpose()
+    }
+
+    /// The groups cut into runs of neighbouring rows.
+    pub fn in_runs(&self, table: &Table, request: &Request) -> Result<Self> {
+        let (mut codes, mut dictionary, mut run, mut last) =
+            (Codes::default(), Dictionary::default(), 0usize, 0);
+        for (block, span) in table.spans().enumerate() {
+            let run_of = |code: &u32| {
+                run += usize::from(std::mem::replace(&mut last, *code) != *code);
+                run
+            };
+            let runs = local(self.codes.block(block)?[..span.len()].iter().map(run_of));
+            codes.push(runs, &mut dictionary, request.room)?;
+        }
+        Ok(Self { firsts: table.select(&codes.firsts)?, codes })
     }
 
     pub fn count(&self) -> usize {

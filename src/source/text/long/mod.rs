@@ -6,6 +6,7 @@
 pub mod find;
 mod groups;
 mod pivot;
+mod rounds;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,8 +24,10 @@ use super::places::Places;
 use super::spacing::{distinct, ranks};
 use super::table::Table;
 use crate::error::{Error, Result};
-use crate::source::{Controls, Geometry, Layout, Request, Source, list_text};
+use crate::source::{Controls, Geometry, Layout, Request, Source, channels, list_text};
 use crate::text::{counted, number, printable};
+
+pub const FORMAT: &str = "long text table";
 
 pub fn open(
     table: &Table,
@@ -49,7 +52,7 @@ pub fn open(
         pivot.place(&columns, &flags)
     };
     // `North` and `north.` are one location, unless they occur in one frame.
-    let mut places = key.places(|label| label.trim_end_matches('.').to_lowercase())?;
+    let mut places = key.places(channels::plain)?;
     let mut outcome = place(&places)?;
     if matches!(outcome, Outcome::Clash(..)) && places.geometry.points() < key.groups.count() {
         places = key.places(str::to_owned)?;
@@ -64,12 +67,13 @@ pub fn open(
     };
 
     let variables = columns.iter().map(|column| fields::variable(table, *column)).collect();
-    let mut layout = Layout::new("long text table", variables, places.geometry, times.count);
+    let mut layout = Layout::new(FORMAT, variables, places.geometry, times.count);
     layout.choices = table.choices.iter().cloned().chain(times.clock.choice).chain(flags.sign).collect();
     layout
         .choices
         .push(format!("times repeat, so each row is one location, given by {}", table.list(&key.columns)));
     layout.warnings.extend(places.warning.or(rare_locations(&layout.geometry, &counts, times.count)));
+    layout.warnings.extend(times.warning);
     layout.weights = inputs::weights(&key.groups.firsts, read, &places.points, counts.len())?;
     layout.controls = inputs::controls(&times.groups.firsts, &controls, false)?.map(|all| {
         let mut values = DMatrix::zeros(all.names.len(), times.count);

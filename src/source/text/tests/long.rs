@@ -75,3 +75,53 @@ fn controls_go_with_the_frames_and_weights_with_the_points() {
         (&[6.0, 7.0][..], Some(vec![3.0, 2.0]))
     );
 }
+
+/// A table of three sites in 14 frames, whose rows come in the order of `cell`.
+fn sites(cell: fn(usize) -> usize, time: Line) -> String {
+    let row =
+        |cell: usize| format!("{},s{},{}\n", time(cell / 3, cell % 3), cell % 3, value(cell / 3, cell % 3));
+    format!("time,site,u\n{}", String::from_iter((0..42).map(cell).map(row)))
+}
+
+#[test]
+fn times_that_do_not_repeat_exactly_still_make_frames() {
+    let orders: [fn(usize) -> usize; 3] = [|row| row, |row| row % 14 * 3 + row / 14, |row| row * 25 % 42];
+    let times: [(Line, bool); 5] = [
+        (|frame, _| format!("{}:00:00", 6 + frame), false),
+        (|frame, _| format!("{}:00:00", (18 + frame) % 24), false),
+        (|frame, site| format!("{}", frame as f64 + 1e-12 * site as f64), false),
+        (|frame, site| format!("{}", frame as f64 + 1e-12 * (site % 2) as f64), false),
+        (|frame, site| format!("2024-01-01 {frame:02}:00:{:02}", 10 * site), true),
+    ];
+    for (order, (time, warns)) in orders.into_iter().flat_map(|order| times.map(|time| (order, time))) {
+        let text = sites(order, time);
+        let Opened { layout, values } = table(&text, &[]);
+        assert_eq!(layout.names(), ["s0", "s1", "s2"], "{text}");
+        assert_same(&values[0], &Vec::from_iter((0..42).map(|cell| value(cell / 3, cell % 3))));
+        let times = layout.timing.times.unwrap();
+        assert!(times.iter().zip(0..).all(|(time, k)| (time - f64::from(k)).abs() < 1e-9), "{text}");
+        assert_eq!(layout.warnings.iter().any(|warning| warning.contains("up to")), warns, "{text}");
+    }
+}
+
+#[test]
+fn names_that_take_turns_are_not_fitted_as_one_channel_unasked() {
+    let text = sites(|row| row, |frame, site| format!("{}", 3 * frame + site));
+    assert_table_refused(&text, "goes through 3 names");
+    assert_eq!(table(&text, &[("time-axis", "first")]).layout.frames, 42);
+    let days = text.replace("site", "when").replace("s0", "Mon").replace("s1", "Tue").replace("s2", "Wed");
+    assert_eq!(table(&days, &[]).layout.frames, 42);
+    let two_days = sites(|row| row % 14 * 3 + row / 14, |frame, _| format!("{}:00:00", 3 * frame % 21));
+    assert_table_refused(&two_days, "goes through 3 names");
+}
+
+#[test]
+fn the_locations_of_several_files_are_matched_by_name() {
+    let files = [
+        ("data1.csv", "time,site,u\n0,a,1\n0,b,2\n1,a,3\n1,b,4\n"),
+        ("data2.csv", "time,site,u\n2,c,5\n2,B,6\n2,a,7\n3,a,8\n3,B,9\n3,c,10\n"),
+    ];
+    let (Opened { layout, values }, none) = (open_files(&files, &[]).unwrap(), f64::NAN);
+    assert_eq!(layout.names(), ["a", "b", "c"]);
+    assert_same(&values[0], &[1.0, 2.0, none, 3.0, 4.0, none, 7.0, 6.0, 5.0, 8.0, 9.0, 10.0]);
+}

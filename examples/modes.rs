@@ -1,13 +1,18 @@
 //! Prints the strongest modes of a file, or of the simulated wake, at two ranks.
 //!
-//!     cargo run --release --example modes [INPUT]
+//!     cargo run --example modes [INPUT]
 
 use std::error::Error;
 use std::io::{Write, stdout};
+use std::process::ExitCode;
 
 use dmdx::{Progress, Settings, Study};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
     let mut settings = Settings::new([std::env::args_os().nth(1).unwrap_or("sample:cylinder".into())]);
     // The study reads the data once, for both fits.
     let mut study = Study::default();

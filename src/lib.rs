@@ -31,5 +31,6 @@ pub use analysis::{Analysis, Comparison, Errors, Fit, Mode, Span, Study, Sweep, 
 pub use cli::main;
 pub use error::{Error, Result};
 pub use linalg::C64;
+pub use nalgebra::DMatrix;
 pub use progress::Progress;
 pub use settings::Settings;

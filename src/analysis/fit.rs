@@ -119,6 +119,17 @@ impl Resolved {
         singular_values.numerical_rank = seen.unwrap_or(singular_values.numerical_rank);
         subject.settle(delays);
         let most = singular_values.numerical_rank;
+        let reached = singular_values.energy(most);
+        let wants_more = match asked {
+            Rank::Energy(share) => reached < share / 100.0,
+            other => other == Rank::Full,
+        };
+        if singular_values.capped && wants_more {
+            warnings.push(format!(
+                "rank {most} holds only {} of the energy, because the spectrum is cut there; a higher --rank N reads more",
+                percent(reached)
+            ));
+        }
         let rank = match asked {
             Rank::Full => most,
             Rank::Energy(share) => singular_values.rank_for(share / 100.0),
@@ -127,7 +138,7 @@ impl Resolved {
                 let cause = match most {
                     _ if seen.is_some() => FEWER_SEEN,
                     _ if most == singular_values.count => "the data has no more singular values",
-                    _ if singular_values.cut => "the spectrum is cut there",
+                    _ if singular_values.capped => "the spectrum is cut there",
                     _ => "the rest is only rounding",
                 };
                 warnings.push(format!("rank {most} is used instead of {rank}, because {cause}"));
@@ -254,6 +265,11 @@ impl Fit {
     /// The variables or columns that were fitted together.
     pub fn variables(&self) -> &[String] {
         &self.group.names
+    }
+
+    /// The name of the method, as `--method` takes it.
+    pub fn method(&self) -> &'static str {
+        self.resolved.method.name
     }
 
     /// The rank that was really used.

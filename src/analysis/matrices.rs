@@ -19,7 +19,7 @@ impl Study {
     /// use dmdx::{Progress, Settings, Study};
     ///
     /// // A wave that travels 0.3 radians a frame.
-    /// let frames = nalgebra::DMatrix::from_fn(50, 40, |x, k| (0.2 * x as f64 - 0.3 * k as f64).cos());
+    /// let frames = dmdx::DMatrix::from_fn(50, 40, |x, k| (0.2 * x as f64 - 0.3 * k as f64).cos());
     /// let analysis = Study::from_matrix(frames.clone())?.analyse(&Settings::default(), &Progress::default())?;
     /// let fit = &analysis.fits()[0];
     /// assert!((analysis.modes(fit)[0].eigenvalue.unwrap().arg() - 0.3).abs() < 1e-12);
@@ -41,6 +41,9 @@ impl Analysis {
     /// The modes φ of a fit, a column for each of [`Self::modes`], in the `variable`th variable of
     /// the data. Rows are points, in the order of their file; a masked one is NaN.
     pub fn shapes(&self, fit: &Fit, variable: usize) -> Result<DMatrix<C64>> {
+        if !fit.group.parts.iter().any(|part| part.channel == variable) {
+            return Err(Error::invalid(format!("variable {variable} of the data is not part of this fit")));
+        }
         let all: Vec<usize> = (0..fit.model().components.len()).collect();
         self.lifted(variable, || self.shape_coordinates(fit, variable, &all))
     }

@@ -35,7 +35,7 @@ pub use timeline::{Moment, Role, Timeline};
 use crate::clock::Clock;
 use crate::linalg::{C64, CMatrix};
 use crate::model::Model;
-use crate::reduce::Dataset;
+use crate::reduce::{Dataset, LARGE};
 use crate::settings::Settings;
 use crate::source::Layout;
 use crate::text::counted;
@@ -53,6 +53,17 @@ impl Analysis {
     /// One fit for all variables, or one for each separate channel.
     pub fn fits(&self) -> &[Fit] {
         &self.fits
+    }
+
+    /// The shape of a frame, slowest axis first.
+    pub fn frame_shape(&self) -> Vec<usize> {
+        self.layout().geometry.shape()
+    }
+
+    /// The mean time between fitted frames, and the unit of all times and rates: `frame` if the data
+    /// has no clock.
+    pub fn time_step(&self) -> (f64, &str) {
+        (self.timeline.dt, &self.timeline.unit)
     }
 
     pub(crate) fn layout(&self) -> &Layout {
@@ -85,9 +96,11 @@ impl Analysis {
         let mut choices = self.layout().choices.clone();
         choices.extend(repairs(&self.dataset));
         if let Some(directions) = self.fits[0].group.cut() {
-            choices.push(format!(
-                "the spectrum is cut at {directions}, because the data is large in both points and frames"
-            ));
+            let why = match self.layout().geometry.points() > LARGE {
+                true => "is large in both points and frames",
+                false => "does not fit in --memory",
+            };
+            choices.push(format!("the spectrum is cut at {directions}, because the data {why}"));
         }
         if self.fits[0].group.evened {
             choices.push("the columns have equal weight, because their sizes differ over a hundredfold; --own-units keeps them as they are".into());

@@ -21,6 +21,8 @@ pub struct SingularValues {
     pub threshold: Option<f64>,
     /// The basis was cut short, so that only the leading values are known.
     pub cut: bool,
+    /// The data has more directions above rounding than a cut basis lets a fit use.
+    pub capped: bool,
     /// The share of Σσ² that lies outside a cut basis.
     outside: f64,
     /// Σσ² over ‖Y₁‖², which is less than 1 in a centred fit.
@@ -49,6 +51,7 @@ impl SingularValues {
             numerical_rank: pairs.numerical_rank().min(count).min(cut.map_or(usize::MAX, Sketch::trusted)),
             threshold: (count >= ENOUGH_FOR_A_MEDIAN).then_some(threshold * unit),
             cut: cut.is_some(),
+            capped: cut.is_some_and(|cut| pairs.numerical_rank() > Sketch::trusted(cut)),
             outside: outside / total,
             centered: total / (pairs.energy + outside),
         }

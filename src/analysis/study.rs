@@ -11,6 +11,7 @@ use super::looks::Looks;
 use super::subject::{self, Subject};
 use super::{Analysis, Errors, Fit, Group, Timeline};
 use crate::error::{Error, Result};
+use crate::methods::Method;
 use crate::progress::Progress;
 use crate::reduce::{self, Dataset, Plan, Sketch};
 use crate::settings::{self, Channels, Rank, Read, Settings};
@@ -209,8 +210,11 @@ impl Study {
         ranks: RangeInclusive<usize>,
         progress: &Progress,
     ) -> Result<Vec<Sweep>> {
+        // A cut basis must reach the last rank, unless the method steps something else.
+        let method = settings.fit.method.0.as_deref().map(Method::named).transpose()?;
+        let last = if method.is_some_and(|method| method.stepped.is_some()) { 0 } else { *ranks.end() };
         let Subjects { timeline, all, .. } =
-            self.subjects(settings, highest_rank(&settings.fit), progress)?;
+            self.subjects(settings, last.max(highest_rank(&settings.fit)), progress)?;
         let sweep = |(index, subject): (usize, &dyn Subject)| {
             let Resolved { method, recipe, singular_values, .. } =
                 Resolved::new(subject, index, timeline, settings, progress)?;

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use canvas::{Canvas, Region};
 pub use frame::{first_look, frame_picture};
+pub use pass::LARGE;
 pub use patch::{Patch, Picture};
 pub use reduced::{Coordinates, Projection, Reduced};
 pub use seen::{Findings, Holes, Lens, Seen};

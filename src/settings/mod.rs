@@ -130,8 +130,10 @@ impl Settings {
     }
 
     /// Sets the command-line option `--name` to `value`. A flag takes `"on"` or `"off"`, and an
-    /// empty value restores the default.
+    /// empty value restores the default. `param` replaces all parameters, and takes several with spaces
+    /// between them. `threads` has no effect here, since the work runs on the caller's rayon pool.
     pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
+        let name = name.trim_start_matches('-');
         let option = OPTIONS.iter().find(|option| option.name == name);
         let option = option.ok_or_else(|| Error::invalid(format!("there is no option --{name}")))?;
         (option.set)(self, value.trim())

@@ -114,8 +114,9 @@ impl State {
         let (cause, input) =
             cause.zip(self.settings.read.inputs.first()).filter(|_| self.settings.read.follow)?;
         let folders = [Some(input.as_path()), input.parent()].into_iter().flatten();
-        let short =
-            folders.filter_map(|folder| cause.strip_prefix(&*folder.join("").to_string_lossy())).next();
+        let short = folders
+            .filter_map(|folder| cause.strip_prefix(&*folder.join("").to_string_lossy()))
+            .find(|rest| !rest.starts_with(':'));
         Some(printable(short.unwrap_or(cause)))
     }
 }

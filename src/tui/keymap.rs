@@ -58,7 +58,7 @@ bindings! {
         "Enter" "probe" ["Enter" Steer] "Arrows move the probe, or pan";
         "c" "channel" ["c" Channel] "Next channel";
         "[ ]" "slice" ["[" Slice(-1), "]" Slice(1)] "Slice of a 3-D grid";
-        "C R" "colours" ["C" Cycle("colormap"), "R" Cycle("limits")] "Colour map; robust colour limits";
+        "C R" "colours" ["C" Cycle("colormap"), "R" Cycle("limits")] "Colour map; robust limits";
     }
     "Program" {
         "o" "open" ["o" Open] "Open a file or a sample";

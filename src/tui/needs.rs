@@ -23,7 +23,9 @@ impl<'a> Scene<'a> {
     /// The same job for every rank that it covers, so that the rank keys do not start it again.
     pub fn sweep_job(&self) -> Job {
         let (fits, settings) = (self.analysis.fits(), &self.analysis.settings);
-        let rank = PerChannel::each([Rank::Fixed(fits[0].group.cut().map_or(1, Sketch::trusted))]);
+        // The sweep must not ask for another cut basis than the fit has.
+        let reach = fits[0].group.cut().map(Sketch::trusted);
+        let rank = PerChannel::each([Rank::Fixed(reach.unwrap_or(1))]);
         let delays = PerChannel::each(fits.iter().map(|fit| Delays(Some(fit.delays()))));
         let mut fit = settings::Fit { rank, delays, drop_modes: Default::default(), ..settings.fit.clone() };
         if let Some(stepped) = self.fit.resolved.method.stepped {
@@ -31,9 +33,11 @@ impl<'a> Scene<'a> {
             fit.params.0.remove(stepped);
         }
         let highest = fits.iter().map(Fit::size).max().unwrap_or(0);
+        let most =
+            reach.filter(|_| self.fit.resolved.method.stepped.is_none()).map_or(200, |reach| reach.min(200));
         Job::Sweep(
             Box::new(Settings { fit, ..settings.clone() }),
-            (highest + 5).next_multiple_of(25).min(200),
+            (highest + 5).next_multiple_of(25).min(most),
         )
     }
 

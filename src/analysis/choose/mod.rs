@@ -76,9 +76,7 @@ fn from_spectrum(spectrum: &SingularValues, delays: usize) -> Choice {
         Some(rank) if rank < spectrum.numerical_rank => {
             (rank, "the other singular values are at the level of the noise".into())
         }
-        Some(rank)
-            if spectrum.cut && rank < spectrum.values.len() && spectrum.projection_error(rank) > 1e-6 =>
-        {
+        Some(rank) if spectrum.capped && spectrum.projection_error(rank) > 1e-6 => {
             (rank, "the spectrum is cut there; --rank can ask for more".into())
         }
         Some(rank) => (rank, "the other singular values are only rounding".into()),

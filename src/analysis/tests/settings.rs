@@ -201,3 +201,18 @@ fn a_stated_step_is_in_the_unit_that_is_shown() {
         assert_eq!(analysis.clock().show_time(analysis.timeline.dt), shown);
     }
 }
+
+#[test]
+fn a_cut_basis_grows_for_a_sweep_and_owns_up_to_a_share_that_it_misses() {
+    let factors = [(300, 110, 1), (110, 2100, 2)]
+        .map(|(rows, columns, seed)| noisy(DMatrix::zeros(rows, columns), 1.0, seed));
+    let data = Data::new(&factors[0] * &factors[1]);
+    let short = data.fit("memory=1MB delays=1 rank=99%");
+    assert!(
+        short.warnings()[0].starts_with("rank 80 holds only")
+            && short.choices().concat().contains("--memory")
+    );
+    let (mut study, settings) = data.study("memory=1MB delays=1");
+    let sweep = study.sweep(&settings, 109..=112, &crate::Progress::default()).unwrap().remove(0);
+    assert_eq!(sweep.ranks.iter().map(|point| point.rank).collect::<Vec<_>>(), [109, 110]);
+}

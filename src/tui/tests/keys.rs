@@ -25,7 +25,11 @@ fn the_rank_is_stepped_typed_undone_and_automatic_again() {
     explorer.press("- - - - - - -").shows(&["rank 1 ·", "the fit is no better than the mean"]);
     explorer.press("a").shows(&["rank 3 (auto)"]);
     assert_eq!(explorer.state.replay().command_line(None), "dmdx");
-    explorer.press("r 20 Enter b").shows(&["rank 3 ·", "hold-out", "predicts the last 12 frames best"]);
+    explorer.press("r 20 Enter b").shows(&[
+        "rank 3 ·",
+        "hold-out",
+        "within 1% of the best on the last 12 frames",
+    ]);
 }
 
 #[test]

@@ -107,13 +107,13 @@ impl State {
         if let Some((name, size)) = self.stepped_param().zip(sweeps[scene.fit_index].best_rank()) {
             self.set_param(name, Some(size.to_string()));
             self.tell(format!(
-                "This number of {name} predicts the last {} best",
+                "The fewest {name} that predict the last {} within 1% of the best",
                 crate::text::counted(held_out, "frame")
             ));
         } else if let Some(ranks) = self.per_fit(best) {
             self.set_ranks(ranks);
             self.tell(format!(
-                "Of ranks 1 to {tried}, this predicts the last {} best",
+                "Of ranks 1 to {tried}, the lowest within 1% of the best on the last {}",
                 crate::text::counted(held_out, "frame")
             ));
         }

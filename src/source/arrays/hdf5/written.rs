@@ -85,6 +85,8 @@ pub fn frames(pieces: &Pieces, dtype: Dtype, axis: usize, request: &Request) -> 
         _ if fill.iter().any(|byte| *byte != 0) => (last + 1, Blanks::Unwritten),
         _ if stored < shape[axis] => (touched.max(last + 1), Blanks::Unwritten),
         _ if touched > last + 1 || values < FEWEST_BLANKS => (last + 1, Blanks::Data),
+        // A run that stopped after one frame could not be fitted anyway, and an impulse can.
+        _ if last == 0 && request.follow.is_none() => (1, Blanks::Data),
         _ if fades(&peaks[..=last], dtype.kind.is_float()) => (last + 1, Blanks::Data),
         _ => (last + 1, Blanks::Doubtful),
     };

@@ -142,7 +142,8 @@ def start(bench: Bench, case: str, target: float, *arguments: object) -> Figure:
     times = []
     for _ in range(bench.repeats):
         with Console(bench.program, *arguments) as console:
-            console.until(lambda piece: b"48;2;" in piece)
+            # A picture has coloured cells. A 1-D field that is still loading is a line, under a title.
+            console.until(lambda piece: b"48;2;" in piece or b"First" in piece)
             shown = console.completed()
             times.append(shown - console.started)
     return Figure(case, times, target)

@@ -149,7 +149,7 @@ impl Study {
         let mut frames = vec![false; source.layout().frames];
         timeline.fitted_frames().into_iter().for_each(|frame| frames[frame] = true);
         let sketch = Sketch { directions: Sketch::directions_for(highest_rank), frames };
-        let plan = Plan { preview: self.preview, memory: settings.read.memory.0, sketch };
+        let plan = Plan { preview: self.preview, memory: settings.read.memory.0, subset: Vec::new(), sketch };
 
         let (plain, looks) = match &mut self.reduced {
             Some(kept) if Arc::ptr_eq(&kept.0.source, &source) && kept.0.serves(&plan) => kept,
@@ -158,7 +158,11 @@ impl Study {
                     Some((_, following)) => {
                         following.reduce(source, &settings.read, plan.clone(), progress)?
                     }
-                    None => Dataset::reduce(source, plan.clone(), progress).map_err(in_input)?,
+                    None => {
+                        let subset = (method.subset)(&source.layout().geometry, &super::fit::recipe(fit, 1));
+                        let plan = Plan { subset: subset.unwrap_or_default(), ..plan.clone() };
+                        Dataset::reduce(source, plan, progress).map_err(in_input)?
+                    }
                 };
                 stale.insert((Arc::new(dataset), Looks::default()))
             }

@@ -163,7 +163,12 @@ impl<T: Field> Subject for Typed<T> {
     }
 
     fn singular_values(&self, delays: usize, progress: &Progress) -> Result<SingularValues> {
-        let pairs = self.snapshots.pairs(delays, progress)?;
+        let own = || self.snapshots.pairs(delays, progress);
+        // What a method saw is decomposed meanwhile, since it is asked for next.
+        let pairs = match &self.snapshots.seen {
+            Some(seen) => rayon::join(own, || seen.pairs(delays, &progress.quiet())).0?,
+            None => own()?,
+        };
         Ok(SingularValues::new(&self.snapshots, &pairs, self.group.cut(), self.group.unit))
     }
 

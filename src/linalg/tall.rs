@@ -60,6 +60,14 @@ impl<T: Scalar> Triangle<T> {
         }
     }
 
+    /// The Y of [`Self::basis`] alone.
+    pub fn coordinates(self) -> Result<DMatrix<T>> {
+        match self {
+            Self::Gram(factor) => Ok(factor.into_lower().adjoint()),
+            qr => qr.basis().map(|[coordinates, _]| coordinates),
+        }
+    }
+
     /// The coordinates Y and the lift L of A = Q Y and Q = A L, for an orthonormal Q without the
     /// directions that are only the rounding of the arithmetic.
     pub fn basis(self) -> Result<[DMatrix<T>; 2]> {

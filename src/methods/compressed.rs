@@ -19,7 +19,7 @@ use serde_json::json;
 use super::exact::Step;
 use super::fourier::Recovery;
 use super::look::{self, Look};
-use super::{Field, Method, Param, Problem};
+use super::{Field, Method, Param, Problem, Recipe};
 use crate::error::{Error, Result};
 use crate::linalg::{Scalar, View, add_product, gram, hermitian_eigen, mul, scale_columns};
 use crate::model::{Model, Pairs, Snapshots};
@@ -35,6 +35,7 @@ pub const COMPRESSED: Method = Method {
     automatic_delays: true,
     needs: |geometry| matches!(geometry, Geometry::Channels(_)).then_some("a field, not named channels"),
     look: Some(look),
+    subset: |geometry, recipe| choose(recipe, geometry.points(), false).ok(),
     real: fit,
     complex: fit,
     ..Method::BASE
@@ -62,7 +63,7 @@ fn look(look: &Look) -> Result<Vec<Reduced>> {
     let refuse =
         |why: &str| Error::invalid(format!("the method compressed does not work here, because {why}"));
     let lift = LIFT.choice(look.recipe, &[("auto", None), ("data", Some(false)), ("fourier", Some(true))])?;
-    let seed = SEED.parse(look.recipe, "a whole number", |text| text.parse().ok())?;
+    let seed = seed(look.recipe)?;
     let grid = match &look.dataset.layout().geometry {
         Geometry::Channels(_) => return Err(refuse("named channels are not samples of one field")),
         Geometry::Scattered { .. } if lift == Some(true) => return Err(refuse("lift=fourier needs a grid")),
@@ -74,25 +75,20 @@ fn look(look: &Look) -> Result<Vec<Reduced>> {
 
     look.each(|lens| {
         let present = lens.channel.present(look.progress)?;
-        let count = count(look, present.len(), sparse)?;
-        let chosen = index::sample(&mut Xoshiro256PlusPlus::seed_from_u64(seed), present.len(), count);
-        let mut points: Vec<usize> = chosen.into_iter().map(|index| present[index]).collect();
-        points.sort_unstable();
-        let sample = lens.sample(&points)?;
+        let chosen = choose(look.recipe, present.len(), sparse)?;
+        let (count, points) = (chosen.len(), Vec::from_iter(chosen.into_iter().map(|index| present[index])));
 
         let subset = format!("{} of {}", grouped(count), counted(present.len(), "point"));
         let mut findings = Findings { extras: vec![("sampled_points", json!(count))], ..Findings::default() };
         let Some(grid) = grid.filter(|_| lift.unwrap_or(sparse)) else {
-            if sample.range == [0.0; 2] && lens.channel.range != [0.0; 2] {
-                return Err(refuse("every point of the subset is zero; raise --param points"));
-            }
             findings.notes.push(("subset", format!("{subset}; modes from all of them")));
-            return Ok(lens.channel.with_sample(&sample, findings));
+            let seen = lens.through(&points, findings)?;
+            return seen.ok_or_else(|| refuse("every point of the subset is zero; raise --param points"));
         };
         if count < FEWEST_TO_RECOVER {
             return Err(refuse(&format!("lift=fourier needs at least {FEWEST_TO_RECOVER} points")));
         }
-        let patterns = patterns(&sample, count, look.fitted, look.progress)?;
+        let patterns = patterns(&lens.sample(&points)?, count, look.fitted, look.progress)?;
         let recovery = Recovery::find(grid, points, &patterns, seed, look.progress)?;
         let (waves, miss) = (counted(recovery.waves(), "Fourier component"), percent(recovery.miss));
         findings.notes.push(("subset", format!("{subset}; {waves}, off by {miss} at points set aside")));
@@ -121,12 +117,15 @@ fn is_sprinkled(grid: &Grid, present: &[usize]) -> bool {
     2 * present.len() <= all && 2 * present.iter().filter(is_alone).count() > present.len()
 }
 
-/// The size of the subset. Data that is a sample already is used whole.
-fn count(look: &Look, present: usize, sparse: bool) -> Result<usize> {
-    let count = POINTS.parse(
-        look.recipe,
-        "auto, a number of points, or a percentage up to 100%",
-        |text| match text.strip_suffix('%') {
+fn seed(recipe: &Recipe) -> Result<u64> {
+    SEED.parse(recipe, "a whole number", |text| text.parse().ok())
+}
+
+/// The subset, as rising indices into the points that are present. Data that is a sample already is
+/// used whole.
+fn choose(recipe: &Recipe, present: usize, sparse: bool) -> Result<Vec<usize>> {
+    let count = POINTS.parse(recipe, "auto, a number of points, or a percentage up to 100%", |text| {
+        match text.strip_suffix('%') {
             _ if text == "auto" => Some(if sparse { present } else { (present / 20).max(FEWEST_AUTOMATIC) }),
             Some(share) => {
                 let share =
@@ -134,9 +133,12 @@ fn count(look: &Look, present: usize, sparse: bool) -> Result<usize> {
                 Some((present as f64 * share / 100.0).ceil() as usize)
             }
             None => text.parse().ok().filter(|count| *count > 0),
-        },
-    )?;
-    Ok(count.min(present))
+        }
+    })?;
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed(recipe)?);
+    let mut chosen = index::sample(&mut random, present, count.min(present)).into_vec();
+    chosen.sort_unstable();
+    Ok(chosen)
 }
 
 /// A few fields on the subset that hold all its strong patterns: its leading POD modes, each at its

@@ -82,6 +82,8 @@ pub struct Method {
     pub slow: bool,
     /// A pass of its own over the points, whose result it finds in [`Snapshots::seen`].
     pub look: Option<Pass>,
+    /// The points that this pass will look at if none is masked, for the first pass to put aside.
+    pub subset: fn(&Geometry, &Recipe) -> Option<Vec<usize>>,
     pub real: fn(&Problem<f64>) -> Result<Model>,
     pub complex: fn(&Problem<C64>) -> Result<Model>,
 }
@@ -146,6 +148,7 @@ impl Method {
         slow: false,
         needs: |_| None,
         look: None,
+        subset: |_, _| None,
         real: unsolvable,
         complex: unsolvable,
     };

@@ -13,6 +13,7 @@ mod reduced;
 mod seen;
 mod sketch;
 mod stream;
+mod subset;
 #[cfg(test)]
 mod tests;
 
@@ -44,6 +45,8 @@ pub struct Plan {
     pub preview: bool,
     /// Bytes that wide data may take as it is.
     pub memory: u64,
+    /// Points that a method is about to look at, rising. Keeping them only spares it a read.
+    pub subset: Vec<usize>,
     /// Used only where the data is large both ways.
     pub sketch: Sketch,
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::binning::Accumulator;
 use super::blocks::{Block, Fold, Reader, Tally};
 use super::reduced::{Basis, Coordinates, Projection, Reduced};
+use super::subset::Subset;
 use super::{Canvas, Plan, sketch};
 use crate::error::{Error, Result};
 use crate::linalg::{Route, Summary, Triangle, View, mul};
@@ -28,6 +29,7 @@ pub struct Outcome {
     pub outside: Option<Vec<f64>>,
     pub tally: Tally,
     pub preview: Option<Accumulator>,
+    pub subset: Option<Subset>,
 }
 
 /// A route gives up as soon as it learns that the values need another unit.
@@ -44,7 +46,7 @@ pub fn reduce(source: Arc<dyn Source>, variable: usize, plan: &Plan, progress: &
         let attempt = if points.min(columns) > LARGE || (points <= columns && too_big && columns > LARGE) {
             sketch::reduce(&reader, &plan.sketch, progress)?
         } else if points > columns {
-            tall(&reader, plan.preview, progress)?
+            tall(&reader, plan, progress)?
         } else {
             wide(&reader, progress)?
         };
@@ -57,7 +59,7 @@ pub fn reduce(source: Arc<dyn Source>, variable: usize, plan: &Plan, progress: &
 }
 
 fn assemble(reader: Reader, outcome: Outcome, plan: &Plan, progress: &Progress) -> Result<Reduced> {
-    let Outcome { basis, coordinates, outside, tally, preview } = outcome;
+    let Outcome { basis, coordinates, outside, tally, preview, subset } = outcome;
     let variable = &reader.layout().variables[reader.variable];
     reader.check_present(tally.masked)?;
     let sums = match &basis {
@@ -79,6 +81,7 @@ fn assemble(reader: Reader, outcome: Outcome, plan: &Plan, progress: &Progress) 
         interpolated: tally.interpolated,
         preview: None,
         seen: None,
+        subset: subset.map(Arc::new),
         span: None,
         basis,
         reader,
@@ -118,23 +121,26 @@ pub fn better_unit(reader: &Reader, tally: &Tally) -> Option<f64> {
 }
 
 /// The basis spans all frames, and comes from the R of X = Q R.
-fn tall(reader: &Reader, preview: bool, progress: &Progress) -> Result<Attempt> {
+fn tall(reader: &Reader, plan: &Plan, progress: &Progress) -> Result<Attempt> {
     let columns = reader.columns();
     let region = Canvas::new(&reader.layout().geometry).whole();
-    let preview = preview.then(|| Accumulator::for_patch(reader, &region, columns));
+    let preview = plan.preview.then(|| Accumulator::for_patch(reader, &region, columns));
+    let subset = Subset::new(&plan.subset, columns);
     let (mut tally, mut unit, mut first) = (Tally::new(columns), None, true);
     let triangle = Triangle::either_way(likely_route(reader)?, |route| {
         progress.begin(
             if first { "Reading" } else { "Reading again, for the small singular values" },
             reader.points(),
         );
-        let preview = preview.as_ref().filter(|_| std::mem::take(&mut first));
+        let (preview, subset) = (preview.as_ref().filter(|_| first), subset.as_ref().filter(|_| first));
+        first = false;
         let fold = Fold {
             start: || (Summary::new(route, columns), Tally::new(columns)),
             step: |(summary, tally): &mut (Summary<f64>, Tally), mut block: Block| {
                 preview.inspect(|preview| preview.add(&block, None));
                 reader.weigh(&mut block);
                 tally.add(reader, &block);
+                subset.inspect(|subset| subset.add(&block));
                 summary.add_in_place(block.values);
                 Ok(())
             },
@@ -153,7 +159,7 @@ fn tall(reader: &Reader, preview: bool, progress: &Progress) -> Result<Attempt> 
     }
     let [coordinates, lift] = triangle?.basis()?;
     let basis = Basis::Implicit(lift);
-    Ok(Attempt::Done(Box::new(Outcome { basis, coordinates, outside: None, tally, preview })))
+    Ok(Attempt::Done(Box::new(Outcome { basis, coordinates, outside: None, tally, preview, subset })))
 }
 
 /// Guesses from a few scattered rows whether the Gram matrix will be safe, to spare a second pass.
@@ -190,6 +196,7 @@ fn wide(reader: &Reader, progress: &Progress) -> Result<Attempt> {
         outside: None,
         tally,
         preview: None,
+        subset: None,
     })))
 }
 

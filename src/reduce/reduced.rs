@@ -6,6 +6,7 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 
 use super::blocks::Reader;
+use super::subset::Subset;
 use super::{Patch, Seen};
 use crate::error::Result;
 use crate::linalg::{C64, CMatrix, Scalar, View, mul};
@@ -117,6 +118,7 @@ pub struct Reduced {
     pub preview: Option<Arc<Patch>>,
     /// The frames as a method sees them, once it has made a pass of its own.
     pub seen: Option<Seen>,
+    pub(super) subset: Option<Arc<Subset>>,
     pub(super) basis: Basis,
     /// The columns that the lift combines, where those are not the frames.
     pub(super) span: Option<Reader>,

@@ -61,12 +61,6 @@ impl Reduced {
         Ok(lock(&present).iter().enumerate().filter_map(|(point, is)| is.then_some(point)).collect())
     }
 
-    /// The same variable, seen through a sample of its points.
-    pub fn with_sample(&self, sample: &Self, findings: Findings) -> Self {
-        let coordinates = sample.frames.coordinates.scaled(sample.unit() / self.unit());
-        Self { seen: Some(Seen { coordinates, filtered: false, findings }), ..self.clone() }
-    }
-
     /// The columns of X for some frames, as coordinates: two for a complex frame.
     pub fn parts(&self, frames: &[usize]) -> DMatrix<f64> {
         match &self.frames.coordinates {
@@ -94,6 +88,22 @@ pub struct Lens<'a> {
 }
 
 impl Lens<'_> {
+    /// The same variable, seen through some of its points, which must rise; `None` if they are all zero.
+    pub fn through(&self, points: &[usize], findings: Findings) -> Result<Option<Reduced>> {
+        let channel = self.channel;
+        let kept = channel.subset.as_ref().map(|subset| subset.coordinates(points)).transpose()?.flatten();
+        let coordinates = match kept {
+            Some(columns) => Projection::new(columns, None, channel.reader.parts() == 2).coordinates,
+            None => {
+                let sample = self.sample(points)?;
+                sample.frames.coordinates.scaled(sample.unit() / channel.unit())
+            }
+        };
+        let is_blind = coordinates.is_zero(0..coordinates.directions()) && channel.range != [0.0; 2];
+        let seen = Some(Seen { coordinates, filtered: false, findings });
+        Ok((!is_blind).then(|| Reduced { seen, ..channel.clone() }))
+    }
+
     /// The reduction of some points alone, which must rise.
     pub fn sample(&self, points: &[usize]) -> Result<Reduced> {
         let Reader { source, variable, .. } = &self.channel.reader;
@@ -106,7 +116,7 @@ impl Lens<'_> {
         pass::reduce(
             Arc::new(sample),
             *variable,
-            &Plan { preview: false, ..self.plan.clone() },
+            &Plan { preview: false, subset: Vec::new(), ..self.plan.clone() },
             self.progress,
         )
     }
@@ -140,7 +150,7 @@ impl Lens<'_> {
 
         let both = Both::new(channel, sheet, progress)?;
         let sketch = Sketch { frames: plan.sketch.frames.repeat(2), ..plan.sketch };
-        let joint = Plan { preview: false, memory: plan.memory, sketch };
+        let joint = Plan { preview: false, memory: plan.memory, subset: Vec::new(), sketch };
         let mut joint = pass::reduce(Arc::new(both.clone()), 0, &joint, progress)?;
         let count = channel.reader.layout().frames;
         if holes == Holes::Filled && channel.masked > 0 {

@@ -66,6 +66,7 @@ pub fn reduce(reader: &Reader, sketch: &Sketch, progress: &Progress) -> Result<A
         coordinates,
         tally: second.tally,
         preview: None,
+        subset: None,
     })))
 }
 

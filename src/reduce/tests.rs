@@ -30,7 +30,7 @@ fn with_spectrum(
 
 fn reduce(data: &Data, frames: impl Fn(usize) -> bool) -> Reduced {
     let sketch = Sketch { directions: 100, frames: (0..data.layout.frames).map(frames).collect() };
-    let plan = Plan { preview: true, memory: 1 << 30, sketch };
+    let plan = Plan { preview: true, memory: 1 << 30, subset: Vec::new(), sketch };
     Dataset::reduce(data.source(), plan, &Progress::default()).unwrap().channels.remove(0)
 }
 
@@ -217,8 +217,12 @@ fn a_first_look_reads_little_and_fills_every_cell() {
 fn a_record_beyond_the_machine_is_refused() {
     let mut data = Data::new(DMatrix::zeros(3, 2));
     data.layout.frames = 1 << 45;
-    let plan =
-        Plan { preview: false, memory: 1 << 30, sketch: Sketch { directions: 100, frames: Vec::new() } };
+    let plan = Plan {
+        preview: false,
+        memory: 1 << 30,
+        subset: Vec::new(),
+        sketch: Sketch { directions: 100, frames: Vec::new() },
+    };
     let refusal = Dataset::reduce(data.source(), plan, &Progress::default()).err().unwrap();
     assert!(refusal.to_string().contains("is fitted in memory"), "{refusal}");
 }

@@ -193,6 +193,7 @@ impl Growing {
             interpolated,
             preview,
             seen,
+            subset: None,
             basis,
             span,
             reader,

@@ -126,3 +126,25 @@ fn a_field_that_is_not_sparse_is_reported_and_senseless_requests_are_refused() {
     assert!(mesh.refusal("method=compressed param=lift=fourier").contains("needs a grid"));
     assert!(mesh.refusal("method=tensor").contains("do not lie on a grid"));
 }
+
+#[test]
+fn a_subset_from_the_first_pass_needs_no_read_and_gives_the_same_fit() {
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use crate::testing::{Counted, Data, field, frequencies, noisy, settings, wave};
+
+    for deviation in [0.0, 0.1] {
+        let mut data = Data::new(noisy(field(40_000, 30, |x, k| wave(x, 0.01 * k)), deviation, 1));
+        data.layout.weights = Some((0..40_000).map(|point| 1.0 + f64::from(point % 7)).collect());
+        let fit_after = |first: &str| {
+            let source = std::sync::Arc::new(Counted(data.source(), Default::default()));
+            let mut study = crate::Study::of(source.clone(), &settings("").read);
+            let mut fit = |options| study.analyse(&settings(options), &Default::default()).unwrap();
+            fit(first);
+            (frequencies(&fit("method=compressed rank=2")), source.1.load(Relaxed) / data.values.len())
+        };
+        let (at_once, later) = (fit_after("method=compressed rank=2"), fit_after("rank=2"));
+        crate::testing::assert_near(&at_once.0, &later.0, 1e-12);
+        assert!(at_once.1 == 1 && later.1 >= 2, "{} and {} reads", at_once.1, later.1);
+    }
+}

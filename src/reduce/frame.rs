@@ -72,10 +72,10 @@ pub fn frame_picture(
 pub fn first_look(source: &Arc<dyn Source>, progress: &Progress) -> Result<Picture> {
     let canvas = Canvas::new(&source.layout().geometry);
     let region = canvas.whole();
-    let (frame, points) = (Frame::new(source, 0, &region, 0, progress), canvas.covering(&region));
     let Geometry::Grid(grid) = canvas.geometry else {
         return frame_picture(source, 0, &region, 0, progress);
     };
+    let (frame, points) = (Frame::new(source, 0, &region, 0, progress), canvas.covering(&region));
     // Lines run along the faster of x and y, and are stepped along the slower.
     let (height, width) = frame.sums.size();
     let (axis, cells) = match &grid.axes[..] {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 
 use super::agreement::check_alike;
-use super::spans::overlaps;
+use super::spans::read_parts;
 use super::{Controls, Geometry, Layout, Request, Source, Timing, in_file};
 use crate::clock::Stated;
 use crate::error::{Error, Result};
@@ -145,10 +145,8 @@ impl Source for Chain {
         out: &mut [f64],
     ) -> Result<()> {
         let per_frame = points.len() * self.layout.variables[variable].parts();
-        for (source, own, done) in overlaps(&self.parts, frames) {
-            let target = &mut out[done * per_frame..][..own.len() * per_frame];
-            source.read(variable, points.clone(), own, target)?;
-        }
-        Ok(())
+        read_parts(&self.parts, frames, per_frame, out, |source, own, target| {
+            source.read(variable, points.clone(), own, target)
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::spans::{in_turn, overlaps, pieces};
+use super::spans::{in_turn, pieces, read_parts};
 use super::{Layout, Source};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -110,10 +110,8 @@ impl Source for Kept {
         out: &mut [f64],
     ) -> Result<()> {
         let per_frame = points.len() * self.layout.variables[variable].parts();
-        for (start, own, done) in overlaps(&self.parts, frames) {
-            let target = &mut out[done * per_frame..][..own.len() * per_frame];
-            self.source.read(variable, points.clone(), start + own.start..start + own.end, target)?;
-        }
-        Ok(())
+        read_parts(&self.parts, frames, per_frame, out, |start, own, target| {
+            self.source.read(variable, points.clone(), start + own.start..start + own.end, target)
+        })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::error::Result;
+
 /// `0..count` in ranges of `size`, or of one if that is zero.
 pub fn pieces(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     let size = size.max(1);
@@ -24,5 +26,19 @@ pub fn overlaps<T>(
     parts[first..].iter().take_while(move |(_, span)| span.start < wanted.end).map(move |(part, span)| {
         let (start, end) = (span.start.max(wanted.start), span.end.min(wanted.end));
         (part, start - span.start..end - span.start, start - wanted.start)
+    })
+}
+
+/// The same for frames of `per_frame` values each: `read` fills each part's share of `out`.
+pub fn read_parts<T>(
+    parts: &[(T, Range<usize>)],
+    frames: Range<usize>,
+    per_frame: usize,
+    out: &mut [f64],
+    read: impl Fn(&T, Range<usize>, &mut [f64]) -> Result<()>,
+) -> Result<()> {
+    overlaps(parts, frames).try_for_each(|(part, own, done)| {
+        let target = &mut out[done * per_frame..][..own.len() * per_frame];
+        read(part, own, target)
     })
 }
